@@ -1,0 +1,2 @@
+/// The demo's cluster, with its pretend controllers running on the current runtime.
+pub fn start() -> crate::offline::Store { crate::offline::Store::default() }

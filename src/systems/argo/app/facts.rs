@@ -1,0 +1,168 @@
+//! What the list keeps of an Application.
+
+use itertools::Itertools;
+use serde::{Deserialize, de::IgnoredAny};
+
+use crate::{
+    api::{
+        Object,
+        argo::{Contents, Health, HealthStatus, Phase, REFRESH_ANNOTATION, Revisions, Source, Spec, SyncState},
+    },
+    model::{Cell, Column, Facts, Read, Shown, State, Str, Time, Tone},
+};
+
+pub const COLUMNS: &[Column] = &[
+    Column::new("sync", "SYNC", 9, Shown::Always).served_as("Sync Status"),
+    Column::new("health", "HEALTH", 11, Shown::Always).served_as("Health Status"),
+    Column::new("operation", "OPERATION", 11, Shown::Always),
+    Column::new("project", "PROJECT", 12, Shown::IfWide).served_as("Project"),
+    Column::new("revision", "REVISION", 8, Shown::IfWide).served_as("Revision"),
+    Column::new("set", "SET", 16, Shown::IfWide),
+    Column::new("cluster", "CLUSTER", 24, Shown::OnRequest),
+    Column::new("destination", "DESTINATION", 16, Shown::OnRequest),
+    Column::new("repo", "REPOSITORY", 32, Shown::OnRequest),
+    Column::new("image", "IMAGE", 32, Shown::OnRequest),
+    Column::new("auto", "AUTO", 4, Shown::OnRequest),
+    Column::new("synced", "SYNCED", 6, Shown::OnRequest),
+];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AppFacts {
+    pub sync: SyncState,
+    pub health: Health,
+    pub health_since: Option<Time>,
+    /// The phase of the latest operation.
+    pub phase: Phase,
+    pub started_at: Option<Time>,
+    pub finished_at: Option<Time>,
+    /// Whether `operation` is set: a run is queued or under way.
+    pub has_operation: bool,
+    pub has_conditions: bool,
+    pub is_refreshing: bool,
+    pub is_deleting: bool,
+    pub auto_sync: bool,
+    pub reconciled_at: Option<Time>,
+    /// The revisions last compared, joined by commas.
+    pub revision: Str,
+    pub project: Str,
+    pub set: Str,
+    /// The destination's name, or its server.
+    pub cluster: Str,
+    /// The destination's namespace.
+    pub destination: Str,
+    pub repo: Str,
+    pub images: Str,
+}
+
+/// Skips the resources, results and history, which are nine tenths of an Application.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Lean {
+    spec: Spec,
+    operation: Option<IgnoredAny>,
+    status: LeanStatus,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct LeanStatus {
+    sync: LeanSync,
+    health: HealthStatus,
+    conditions: Vec<IgnoredAny>,
+    operation_state: LeanOperation,
+    reconciled_at: Option<Time>,
+    summary: Contents,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct LeanSync {
+    status: SyncState,
+    revision: Str,
+    revisions: Vec<Str>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct LeanOperation {
+    phase: Phase,
+    started_at: Option<Time>,
+    finished_at: Option<Time>,
+}
+
+impl AppFacts {
+    pub fn read(object: &Object) -> Read<Self> {
+        let Lean { spec, operation, status } = object.parse_as()?;
+        let LeanSync { status: sync, revision, revisions } = status.sync;
+        let set = object.meta.controller().filter(|owner| owner.kind == "ApplicationSet");
+        Ok(Self {
+            sync,
+            health: status.health.status,
+            health_since: status.health.last_transition_time,
+            phase: status.operation_state.phase,
+            started_at: status.operation_state.started_at,
+            finished_at: status.operation_state.finished_at,
+            has_operation: operation.is_some(),
+            has_conditions: !status.conditions.is_empty(),
+            is_refreshing: object.meta.annotation(REFRESH_ANNOTATION).is_some(),
+            is_deleting: object.meta.deletion_timestamp.is_some(),
+            auto_sync: spec.sync_policy.auto_sync().is_some(),
+            reconciled_at: status.reconciled_at,
+            revision: Revisions { revision, revisions }.all().join(",").into(),
+            project: spec.project().into(),
+            set: set.map(|owner| owner.name.clone()).unwrap_or_default(),
+            repo: spec.synced_sources().iter().map(Source::repo_url).unique().join(",").into(),
+            images: status.summary.images.join(",").into(),
+            cluster: if spec.destination.name.is_empty() { spec.destination.server } else { spec.destination.name },
+            destination: spec.destination.namespace,
+        })
+    }
+}
+
+impl Facts for AppFacts {
+    fn cell(&self, column: &str) -> Cell<'_> {
+        match column {
+            "sync" => Cell::Toned(self.sync.as_str().into(), sync_tone(&self.sync)),
+            "health" => Cell::Toned(self.health.as_str().into(), health_tone(&self.health)),
+            "operation" if self.phase == Phase::Absent => Cell::Empty,
+            "operation" => Cell::Marked(self.phase.as_str().into(), phase_state(&self.phase)),
+            "project" => Cell::Text(self.project.as_str().into()),
+            "revision" => Cell::Text(self.revision.as_str().into()),
+            "set" => Cell::Text(self.set.as_str().into()),
+            "cluster" => Cell::Text(self.cluster.as_str().into()),
+            "destination" => Cell::Text(self.destination.as_str().into()),
+            "repo" => Cell::Text(self.repo.as_str().into()),
+            "image" => Cell::Text(self.images.as_str().into()),
+            "auto" => Cell::Text(if self.auto_sync { "on" } else { "off" }.into()),
+            "synced" => self.finished_at.map_or(Cell::Empty, Cell::Time),
+            _ => Cell::Empty,
+        }
+    }
+}
+
+pub fn sync_tone(sync: &SyncState) -> Tone {
+    match sync {
+        SyncState::Synced => Tone::Good,
+        SyncState::OutOfSync => Tone::Warning,
+        _ => Tone::Unknown,
+    }
+}
+
+pub fn health_tone(health: &Health) -> Tone {
+    match health {
+        Health::Healthy => Tone::Good,
+        Health::Progressing => Tone::Busy,
+        Health::Suspended | Health::Missing => Tone::Warning,
+        Health::Degraded => Tone::Bad,
+        _ => Tone::Unknown,
+    }
+}
+
+pub fn phase_state(phase: &Phase) -> State {
+    match phase {
+        Phase::Succeeded => State::Ok,
+        Phase::Running | Phase::Terminating => State::Progressing,
+        Phase::Failed | Phase::Error => State::Failed,
+        _ => State::Unknown,
+    }
+}

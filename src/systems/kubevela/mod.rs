@@ -1,0 +1,1 @@
+pub static KINDS: &[super::Kind] = &[];

@@ -1,0 +1,10 @@
+//! Text that came from elsewhere, made safe to draw, and small phrases that every screen uses.
+
+mod mask;
+mod phrase;
+mod safe;
+pub mod yaml;
+
+pub use mask::*;
+pub use phrase::*;
+pub use safe::*;
