@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::{Action, Block, Offer, Ref, Str};
+use super::{Action, Block, Chosen, Offer, Read, Ref, Str, Text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
@@ -29,6 +29,55 @@ pub struct Plan {
     pub basis: Value,
     /// Sent in order.
     pub requests: Vec<Request>,
+    /// Indexes of requests that are held back until a controller has removed the annotations that earlier ones set.
+    pub pauses: Vec<usize>,
+    pub preparation: Preparation,
+    /// Text that only this plan's first request stores, by which it is looked up if the reply is lost.
+    pub mark: Option<String>,
+    /// The Event to post about the target afterwards.
+    pub audit: Option<Audit>,
+    /// A second write that the same consent covers.
+    pub then: Option<FollowUp>,
+    /// The start of the operation that stands in this plan's way, or an empty text while that is queued.
+    pub blocked_by: Option<String>,
+    pub choices: Choices,
+}
+
+/// Whether the target should be refreshed before the preview is trusted.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Preparation {
+    #[default]
+    None,
+    Refresh,
+    /// A refresh has effects of its own here; the text asks whether to go ahead with it.
+    AskToRefresh(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Audit {
+    /// `OperationStarted`, `ResourceUpdated`, `ResourceDeleted`.
+    pub reason: &'static str,
+    /// What follows the user's name: "initiated sync to main".
+    pub deed: String,
+    pub annotations: Vec<(&'static str, String)>,
+}
+
+/// Planned afresh once the target's operation has ended, and sent only if it still rests on this basis.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FollowUp {
+    pub action: Action,
+    pub basis: Value,
+}
+
+/// What a dialog can offer to change in the action.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Choices {
+    /// The resources that can be picked, each with its state.
+    pub resources: Vec<(Chosen, Text)>,
+    /// Sync options, and whether each is in effect.
+    pub options: Vec<(String, bool)>,
+    /// The revision that each source tracks.
+    pub revisions: Vec<String>,
 }
 
 /// What the user must do before the requests go out.
@@ -65,6 +114,13 @@ impl Plan {
             consent: Consent::Confirm,
             basis: Value::Null,
             requests: Vec::new(),
+            pauses: Vec::new(),
+            preparation: Preparation::None,
+            mark: None,
+            audit: None,
+            then: None,
+            blocked_by: None,
+            choices: Choices::default(),
         }
     }
 
@@ -75,6 +131,15 @@ impl Plan {
     pub fn refused(mut self, why: impl Into<String>) -> Self {
         self.refusals.push(why.into());
         self
+    }
+
+    pub fn audited(self, reason: &'static str, deed: impl Into<String>) -> Self {
+        Self { audit: Some(Audit { reason, deed: deed.into(), annotations: Vec::new() }), ..self }
+    }
+
+    /// The value of something that a guard needs. If it cannot be read, the guard is noted as unknown.
+    pub fn checked<T>(&mut self, guard: &str, read: Read<T>) -> Option<T> {
+        read.map_err(|unread| self.unknowns.push(format!("Could not check {guard}: {unread}."))).ok()
     }
 }
 
