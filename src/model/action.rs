@@ -1,5 +1,9 @@
 //! What a user can ask to have done to an object.
 
+use std::{fmt, str::FromStr};
+
+use itertools::Itertools;
+
 use super::{Ref, Str};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,14 +38,17 @@ pub struct SyncChoices {
     pub terminate_first: bool,
     /// Empty for a full sync.
     pub resources: Vec<Chosen>,
-    /// Empty for the revisions last compared; otherwise one for each source.
+    /// Left out of `resources`, or of all the app's resources if that is empty.
+    pub excluded: Vec<Chosen>,
+    /// By source. One that is missing or empty stays as last compared.
     pub revisions: Vec<String>,
     /// `None` for the spec's own.
     pub options: Option<Vec<String>>,
     pub reason: String,
 }
 
-/// A resource picked for a sync or a prune. With no namespace, the name must match only one.
+/// A resource picked for a sync or a prune. `*` matches any group, kind or name.
+/// With no namespace, a name must not exist in two.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Chosen {
     pub group: Str,
@@ -56,6 +63,15 @@ impl Action {
 
     pub fn sync() -> Self {
         Self::Sync(SyncChoices::default())
+    }
+
+    /// The object that it changes, where that is not the target itself.
+    pub fn resource(&self) -> Option<&Ref> {
+        match self {
+            Self::DeleteResource(resource) | Self::Restart(resource) => Some(resource),
+            Self::RemoveFinalizer { from, .. } => from.as_ref(),
+            _ => None,
+        }
     }
 
     /// The command that asks for it.
@@ -81,5 +97,54 @@ impl From<&Ref> for Chosen {
     fn from(object: &Ref) -> Self {
         let Ref { ty, namespace, name, .. } = object.clone();
         Self { group: ty.group, kind: ty.kind, namespace: Some(namespace), name }
+    }
+}
+
+impl Chosen {
+    pub const ANY: &str = "*";
+}
+
+impl FromStr for Chosen {
+    type Err = String;
+
+    /// Reads `GROUP:KIND:[NAMESPACE/]NAME`, as `argocd` does, or `KIND/[NAMESPACE/]NAME` for any group.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let malformed = || format!("{text:?} is not KIND/NAME, KIND/NAMESPACE/NAME or GROUP:KIND:[NAMESPACE/]NAME");
+        // The names of roles hold colons, so the first separator decides the form.
+        let (group, kind, rest) = match text.split_once('/') {
+            Some((kind, rest)) if !kind.contains(':') => (Self::ANY, kind, rest),
+            _ => text.splitn(3, ':').collect_tuple().ok_or_else(malformed)?,
+        };
+        let (namespace, name) = rest.split_once('/').map_or((None, rest), |(namespace, name)| (Some(namespace), name));
+        if kind.is_empty() || name.is_empty() || name.contains('/') || namespace == Some("") {
+            return Err(malformed());
+        }
+        Ok(Self { group: group.into(), kind: kind.into(), namespace: namespace.map(Str::from), name: name.into() })
+    }
+}
+
+impl fmt::Display for Chosen {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.kind, self.name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_resource_is_read_in_either_form() {
+        let read = |text: &str| {
+            let Chosen { group, kind, namespace, name } = text.parse().ok()?;
+            Some(format!("{group}|{kind}|{}|{name}", namespace.unwrap_or_default()))
+        };
+        assert_eq!(read(":ConfigMap:routes").unwrap(), "|ConfigMap||routes");
+        assert_eq!(read("apps:Deployment:shop/web").unwrap(), "apps|Deployment|shop|web");
+        assert_eq!(read("job/shop/migrate").unwrap(), "*|job|shop|migrate");
+        assert_eq!(read("ClusterRole/system:view").unwrap(), "*|ClusterRole||system:view");
+        for bad in ["", "web", "apps:Deployment", "::web", "Job/", "Job//web", "Job/a/b/c"] {
+            assert_eq!(read(bad), None, "{bad}");
+        }
     }
 }

@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::{Action, Block, Chosen, Offer, Read, Ref, Str, Text};
+use super::{Action, Block, Chosen, Offer, Read, Ref, Str, Text, Time};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
@@ -38,8 +38,8 @@ pub struct Plan {
     pub audit: Option<Audit>,
     /// A second write that the same consent covers.
     pub then: Option<FollowUp>,
-    /// The start of the operation that stands in this plan's way, or an empty text while that is queued.
-    pub blocked_by: Option<String>,
+    /// The operation that the target is busy with.
+    pub busy: Option<Busy>,
     pub choices: Choices,
 }
 
@@ -67,6 +67,16 @@ pub struct Audit {
 pub struct FollowUp {
     pub action: Action,
     pub basis: Value,
+    /// As they would be now, for display.
+    pub requests: Vec<Request>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Busy {
+    /// `None` while the operation is queued.
+    pub since: Option<Time>,
+    /// Whether a controller started it to do what this plan would.
+    pub is_equivalent: bool,
 }
 
 /// What a dialog can offer to change in the action.
@@ -119,7 +129,7 @@ impl Plan {
             mark: None,
             audit: None,
             then: None,
-            blocked_by: None,
+            busy: None,
             choices: Choices::default(),
         }
     }

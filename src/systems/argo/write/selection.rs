@@ -1,0 +1,50 @@
+//! Turns the resources that a user picked into exact identities.
+
+use itertools::Itertools;
+
+use super::App;
+use crate::{
+    api::argo::{ResourceId, ResourceStatus},
+    model::{Chosen, Text, Tone},
+    systems::argo::app::sync_tone,
+};
+
+/// The picked resources, each with its namespace. Empty only if nothing was picked or excluded, since to the
+/// controller an empty list means everything, and an entry with no namespace means every namespace.
+pub fn resolve(app: &App, picked: &[Chosen], excluded: &[Chosen]) -> Result<Vec<ResourceId>, String> {
+    if picked.is_empty() && excluded.is_empty() {
+        return Ok(Vec::new());
+    }
+    let all = || app.status.resources.iter().filter(|resource| !resource.hook).map(|resource| &resource.id);
+    for chosen in picked.iter().chain(excluded) {
+        let found: Vec<_> = all().filter(|id| matches(chosen, id)).collect();
+        if found.is_empty() {
+            return Err(format!("{chosen} is not among the resources of {}; hooks cannot be chosen.", app.name()));
+        }
+        if found.len() > 1 && chosen.name != Chosen::ANY && chosen.kind != Chosen::ANY {
+            let each = found.iter().map(|id| format!("{}:{}:{}/{}", id.group, id.kind, id.namespace, id.name)).join(", ");
+            return Err(format!("{chosen} names more than one resource: {each}."));
+        }
+    }
+    let is_in = |list: &[Chosen], id: &ResourceId| list.iter().any(|chosen| matches(chosen, id));
+    let kept = all().filter(|id| (picked.is_empty() || is_in(picked, id)) && !is_in(excluded, id));
+    Some(kept.cloned().collect_vec()).filter(|kept| !kept.is_empty()).ok_or_else(|| "No resource is left to sync.".into())
+}
+
+pub fn matches(chosen: &Chosen, id: &ResourceId) -> bool {
+    let fits = |wanted: &str, is_equal: bool| is_equal || wanted == Chosen::ANY;
+    fits(&chosen.name, chosen.name == id.name)
+        && fits(&chosen.kind, chosen.kind.eq_ignore_ascii_case(&id.kind))
+        && fits(&chosen.group, chosen.group == id.group)
+        && chosen.namespace.as_ref().is_none_or(|namespace| *namespace == id.namespace)
+}
+
+/// A line of a dialog's tick list.
+pub fn choice(resource: &ResourceStatus) -> (Chosen, Text) {
+    let ResourceId { group, kind, namespace, name } = resource.id.clone();
+    let state = match resource.requires_pruning {
+        true => Tone::Removed.on("not in Git"),
+        false => sync_tone(&resource.status).on(resource.status.as_str()),
+    };
+    (Chosen { group, kind, namespace: Some(namespace), name }, state)
+}

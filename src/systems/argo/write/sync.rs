@@ -1,0 +1,286 @@
+//! Sync and prune. Both deploy the revisions that were previewed, whatever the branch points to by then.
+
+use itertools::Itertools;
+
+use super::{
+    App, audit,
+    doomed::{self, Doomed, awaits_pruning},
+    guards, keeper,
+    operation::{self, Force, Pinned, Strategy, Sync},
+    running, selection,
+};
+use crate::{
+    api::argo::{ResourceStatus, Source, SyncState},
+    model::{Action, Chosen, Consent, Offer, Plan, Preparation, Read, Str, SyncChoices},
+    systems::argo::set,
+    text,
+    world::World,
+};
+
+/// What a dialog offers beside the options already in effect.
+const COMMON_OPTIONS: [&str; 8] = [
+    "ServerSideApply=true",
+    "CreateNamespace=true",
+    "ApplyOutOfSyncOnly=true",
+    "PruneLast=true",
+    "RespectIgnoreDifferences=true",
+    "SkipDryRunOnMissingResource=true",
+    "Validate=false",
+    "Replace=true",
+];
+
+pub fn sync(plan: &mut Plan, app: &App, choices: &SyncChoices, world: &World) -> Read<()> {
+    let pinned = pin(plan, app, &choices.revisions);
+    let force = Force { force: choices.force };
+    let resources = selection::resolve(app, &choices.resources, &choices.excluded);
+    let sync = Sync {
+        pinned,
+        prune: choices.prune,
+        dry_run: choices.dry_run,
+        resources: resources.map_err(|why| plan.refusals.push(why)).unwrap_or_default(),
+        sync_options: choices.options.clone().unwrap_or_else(|| app.spec.sync_policy.sync_options.clone()),
+        sync_strategy: if choices.apply_only { Strategy::Apply(force) } else { Strategy::Hook(force) },
+    };
+    let verb = if sync.dry_run { "Dry-run a sync of" } else { "Sync" };
+    plan.title = format!("{verb} {} to {}", app.name(), sync.pinned.short()).trim_end_matches(" to ").into();
+    if is_as_compared(app, &sync.pinned) {
+        if guards::compared(plan, app) {
+            describe_changes(plan, app, &sync, world);
+        }
+    } else {
+        describe_other_revision(plan, app, &sync);
+    }
+    warn_of_choices(plan, app, &sync, choices.force);
+    offer_choices(plan, app, &sync.sync_options);
+    start(plan, app, &sync, &choices.reason, world)?;
+    if choices.terminate_first && app.operation.is_some() {
+        let sync = Action::Sync(SyncChoices { terminate_first: false, ..choices.clone() });
+        return running::terminate_first(plan, app, sync, world);
+    }
+    guards::idle(plan, app, world);
+    offer_way_past_operation(plan, app, &sync, choices);
+    Ok(())
+}
+
+/// There is no verb for it: a prune is a sync of exactly the resources to delete.
+pub fn prune(plan: &mut Plan, app: &App, chosen: &[Chosen], world: &World) -> Read<()> {
+    let mut sync = Sync {
+        pinned: pin(plan, app, &[]),
+        prune: true,
+        sync_options: app.spec.sync_policy.sync_options.clone(),
+        ..Sync::default()
+    };
+    plan.title = format!("Prune {}", app.name());
+    if guards::compared(plan, app) {
+        match selection::resolve(app, chosen, &[]) {
+            Ok(scope) => sync.resources = scope,
+            Err(why) => plan.refusals.push(why),
+        }
+        let doomed = Doomed::by_prune(app, &sync.resources, &sync.sync_options, world);
+        sync.resources = doomed.going.iter().map(|(id, _)| id.clone()).collect();
+        match (sync.resources.len(), doomed.spared_count()) {
+            (0, 0) if chosen.is_empty() => plan.refusals.push("Nothing awaits pruning.".into()),
+            (0, 0) => plan.refusals.push("Nothing that was chosen awaits pruning.".into()),
+            (0, _) => plan.refusals.push("Nothing can be pruned: all that has left Git is protected.".into()),
+            (count, _) => plan.effects.push(format!(
+                "Deletes {} no longer in Git at {}. Nothing is applied and no hook runs.",
+                text::plural(count, "resource"),
+                sync.pinned.short()
+            )),
+        }
+        tell_pruning(plan, app, doomed);
+        plan.effects.extend(comparison_age(app, world));
+        plan.choices.resources = app.status.resources.iter().filter(|each| awaits_pruning(each)).map(selection::choice).collect();
+    }
+    warn_of_auto_sync(plan, app, "A prune");
+    guards::idle(plan, app, world);
+    start(plan, app, &sync, "", world)?;
+    if sync.resources.is_empty() {
+        // An empty list would be a full sync.
+        plan.requests.clear();
+    }
+    Ok(())
+}
+
+fn start(plan: &mut Plan, app: &App, sync: &Sync, reason: &str, world: &World) -> Read<()> {
+    guards::may_start(plan, app, world);
+    guards::replace_allowed(plan, app, &sync.sync_options, world);
+    if sync.pinned.is_ignored(app, world) {
+        plan.warnings.push("Argo CD before 2.12 cannot pin several sources: it deploys the newest of each.".into());
+    }
+    match set::manual_sync_advice(&app.object, world) {
+        Ok(advice) => {
+            plan.warnings.extend(advice.warnings);
+            plan.instead = plan.instead.take().or(advice.instead);
+        }
+        Err(unread) => plan.warnings.push(format!("Could not check the order of its set's rollout: {unread}.")),
+    }
+    plan.preparation = match keeper::rolling_set(app, world) {
+        _ if app.meta().deletion_timestamp.is_some() => Preparation::None,
+        Some(set) => Preparation::AskToRefresh(format!("Refresh first? That can move the rollout of set {set}.")),
+        None => Preparation::Refresh,
+    };
+    let named = |(revision, source): (&Str, &Source)| match source.target_revision() {
+        tracked if tracked != revision && is_as_compared(app, &sync.pinned) => format!("{tracked} ({revision})"),
+        _ => revision.to_string(),
+    };
+    let partial = if sync.resources.is_empty() { "" } else { "partial " };
+    let deed = format!("initiated {partial}sync to {}", sync.pinned.each().map(named).join(","));
+    plan.audit = audit(app, "OperationStarted", deed);
+    operation::start(plan, app, sync, app.spec.sync_policy.retry.as_ref(), reason, world)
+}
+
+/// Each source's revision: the one asked for, or, where that is only another name for it, the one last compared.
+fn pin(plan: &mut Plan, app: &App, asked: &[String]) -> Pinned {
+    let sources = app.spec.synced_sources();
+    if asked.len() > sources.len() {
+        let has = text::plural(sources.len(), "source");
+        plan.refusals.push(format!("A revision was given for source {}, but the app has {has}.", asked.len()));
+    }
+    let compared = app.status.sync.revisions.all();
+    let revision = |(position, source): (usize, &Source)| {
+        let compared = compared.get(position).cloned().unwrap_or_default();
+        match asked.get(position).map_or("", |asked| asked.trim()) {
+            asked if asked.is_empty() || asked == source.target_revision() => compared,
+            asked if is_hash(asked) && compared.starts_with(asked) => compared,
+            other => other.into(),
+        }
+    };
+    Pinned::new(app.spec.is_multi_source(), sources.iter().enumerate().map(revision).collect(), sources)
+}
+
+fn is_hash(revision: &str) -> bool {
+    revision.len() >= 7 && revision.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+pub fn is_as_compared(app: &App, pinned: &Pinned) -> bool {
+    let compared = app.status.sync.revisions.all().iter().map(Str::as_str).chain(std::iter::repeat(""));
+    pinned.each().zip(compared).all(|((revision, _), compared)| revision == compared)
+}
+
+fn describe_changes(plan: &mut Plan, app: &App, sync: &Sync, world: &World) {
+    let in_scope = |each: &&ResourceStatus| !each.hook && (sync.resources.is_empty() || sync.resources.contains(&each.id));
+    let scope = || app.status.resources.iter().filter(in_scope);
+    let differing = scope().filter(|each| each.status != SyncState::Synced && !each.requires_pruning).collect_vec();
+    let tracked = sync.pinned.each().map(|(_, source)| source.target_revision()).join(",");
+    let verb = if sync.dry_run { "Validates" } else { "Applies" };
+    plan.effects.push(match differing.len() {
+        0 => format!("{verb} {} ({tracked}); no resource differs from it.", sync.pinned.short()),
+        count => format!(
+            "{verb} {} ({tracked}), which changes {}: {}.",
+            sync.pinned.short(),
+            text::plural(count, "resource"),
+            text::some_of(differing.iter().map(|each| &each.id), 5)
+        ),
+    });
+    let leaving = scope().filter(|each| awaits_pruning(each)).collect_vec();
+    if sync.prune && !sync.dry_run && !leaving.is_empty() {
+        doomed::check_app_default(plan, app, &sync.sync_options, "Prune", world);
+        tell_pruning(plan, app, Doomed::by_prune(app, &sync.resources, &sync.sync_options, world));
+    } else if !leaving.is_empty() {
+        plan.effects.push(format!("Leaves {} no longer in Git in place.", text::plural(leaving.len(), "resource")));
+        if let Some(waiting) = leaving.iter().find(|each| each.requires_deletion_confirmation) {
+            plan.warnings.push(format!("Prune=confirm on {} makes even this sync wait for `approve`.", waiting.id));
+        }
+    }
+    plan.effects.extend(comparison_age(app, world));
+}
+
+fn describe_other_revision(plan: &mut Plan, app: &App, sync: &Sync) {
+    let revision = sync.pinned.short();
+    plan.effects.push(format!("Applies {revision}, which Argo CD has not compared, so its changes cannot be shown."));
+    let compared = app.status.sync.revisions.all();
+    for (name, source) in sync.pinned.each().filter(|(name, _)| !is_hash(name) && !compared.contains(name)) {
+        if name.is_empty() {
+            plan.refusals.push(format!("No revision of {} has been compared: give one.", source.repo_url()));
+        } else if source.chart().is_empty() {
+            plan.warnings.push(format!("{name} is resolved only when the sync starts. Give a commit to be sure of it."));
+        }
+    }
+    if app.spec.sync_policy.auto_sync().is_some() && !sync.dry_run {
+        plan.refusals.push(format!("Auto-sync is on and would undo a sync to {revision}. Suspend it first."));
+        plan.instead = Some(Offer::new("Turn auto-sync off", app.key().clone(), Action::Suspend));
+    }
+    unseen_prune(plan, app, sync);
+}
+
+/// Only a comparison tells what a revision lacks.
+pub fn unseen_prune(plan: &mut Plan, app: &App, sync: &Sync) {
+    if sync.prune && !sync.dry_run {
+        let revision = sync.pinned.short();
+        plan.unknowns.push(format!("Could not check what will be pruned: it is whatever {revision} lacks."));
+        plan.consent = Consent::TypeName(app.name().into());
+    }
+}
+
+pub fn tell_pruning(plan: &mut Plan, app: &App, doomed: Doomed) {
+    let is_left_in_git = app.status.resources.iter().any(|each| !each.hook && !each.requires_pruning);
+    if !is_left_in_git && !doomed.going.is_empty() {
+        plan.warnings.push("The app renders empty: every one of its resources has left Git.".into());
+        plan.consent = Consent::TypeName(app.name().into());
+    }
+    if app.status.operation_state.as_ref().is_some_and(|state| !state.operation.sync.manifests.is_empty()) {
+        plan.unknowns.push("Could not check what has left Git: Argo CD is comparing with local manifests.".into());
+    }
+    doomed.warn_of_approval(plan, "Prune=confirm");
+    doomed.tell(plan, app);
+}
+
+fn comparison_age(app: &App, world: &World) -> Option<String> {
+    Some(format!("Argo CD last compared it {} ago.", text::age(world.now() - app.status.reconciled_at?)))
+}
+
+fn warn_of_choices(plan: &mut Plan, app: &App, sync: &Sync, force: bool) {
+    let last = app.status.operation_state.as_ref();
+    let dropped = app.spec.sync_policy.sync_options.iter().filter(|option| !sync.sync_options.contains(option)).join(", ");
+    let warnings = [
+        (!sync.resources.is_empty(), "No hook runs in a sync of chosen resources, and it is not added to the history."),
+        (matches!(sync.sync_strategy, Strategy::Apply(_)), "No hook runs in an apply-only sync."),
+        (force, "Force deletes and creates again any resource that cannot be patched."),
+        (
+            sync.dry_run && last.is_some(),
+            "A dry run changes no resource, but it replaces the record of the last operation.",
+        ),
+        (
+            last.is_some_and(|state| !state.operation.sync.manifests.is_empty()),
+            "The last sync used local manifests, and the comparison still does. This one deploys from Git.",
+        ),
+        (!dropped.is_empty(), &format!("This sync runs without the app's own {dropped}.")),
+    ];
+    plan.warnings.extend(warnings.into_iter().filter(|(applies, _)| *applies).map(|(_, warning)| warning.to_owned()));
+    if sync.dry_run {
+        warn_of_auto_sync(plan, app, "A dry run");
+    } else if !sync.resources.is_empty() {
+        warn_of_auto_sync(plan, app, "A partial sync");
+    }
+    if !sync.sync_options.is_empty() {
+        plan.effects.push(format!("Options: {}.", sync.sync_options.join(", ")));
+    }
+}
+
+/// Auto-sync asks only whether a revision was attempted, not how much of it.
+fn warn_of_auto_sync(plan: &mut Plan, app: &App, attempt: &str) {
+    if app.spec.sync_policy.auto_sync().is_some() {
+        plan.warnings.push(format!("{attempt} counts as this revision's attempt, so auto-sync may not deploy it in full."));
+    }
+}
+
+fn offer_choices(plan: &mut Plan, app: &App, in_effect: &[String]) {
+    let known = app.spec.sync_policy.sync_options.iter().map(String::as_str).chain(COMMON_OPTIONS);
+    let options = known.chain(in_effect.iter().map(String::as_str)).unique();
+    plan.choices.options = options.map(|option| (option.to_owned(), in_effect.iter().any(|each| each == option))).collect();
+    plan.choices.resources = app.status.resources.iter().filter(|each| !each.hook).map(selection::choice).collect();
+    plan.choices.revisions = app.spec.synced_sources().iter().map(|source| source.target_revision().into()).collect();
+}
+
+fn offer_way_past_operation(plan: &mut Plan, app: &App, sync: &Sync, choices: &SyncChoices) {
+    let (Some(busy), Some(running)) = (&mut plan.busy, &app.operation) else { return };
+    busy.is_equivalent = running.initiated_by.automated
+        && running.sync.resources.is_empty()
+        && (running.sync.prune || !sync.prune)
+        && running.sync.revisions.all().iter().eq(sync.pinned.each().map(|(revision, _)| revision));
+    if busy.since.is_some() {
+        let action = Action::Sync(SyncChoices { terminate_first: true, ..choices.clone() });
+        plan.instead = Some(Offer::new("Terminate it, then sync", app.key().clone(), action));
+    }
+}
