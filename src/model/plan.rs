@@ -29,7 +29,7 @@ pub struct Plan {
     pub basis: Value,
     /// Sent in order.
     pub requests: Vec<Request>,
-    /// Indexes of requests that are held back until a controller has removed the annotations that earlier ones set.
+    /// Indexes of requests that are held back until the refreshes that earlier ones asked for are done.
     pub pauses: Vec<usize>,
     pub preparation: Preparation,
     /// Text that only this plan's first request stores, by which it is looked up if the reply is lost.
@@ -44,7 +44,7 @@ pub struct Plan {
 }
 
 /// Whether the target should be refreshed before the preview is trusted.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Preparation {
     #[default]
     None,
@@ -90,8 +90,8 @@ pub struct Choices {
     pub revisions: Vec<String>,
 }
 
-/// What the user must do before the requests go out.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// What the user must do before the requests go out. Sorts strictest last.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Consent {
     /// The key itself is enough: an Argo CD refresh, and nothing else.
     Implied,

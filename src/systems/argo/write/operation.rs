@@ -104,8 +104,10 @@ pub fn start(plan: &mut Plan, app: &App, sync: &Sync, retry: Option<&Retry>, rea
 
     let mark = format!("{:08x}-{}", *RUN, app.meta().resource_version);
     let info = [("reason", reason), (MARK, &mark)].into_iter().filter(|(_, value)| !value.is_empty());
+    let unnamed = |unread| plan.warnings.push(format!("The operation will not carry your name: {unread}."));
+    let user = world.user().map_err(unnamed).ok();
     let operation = json!({
-        "initiatedBy": {"username": world.user()?},
+        "initiatedBy": {"username": user},
         "info": info.map(|(name, value)| json!({"name": name, "value": value})).collect::<Vec<_>>(),
         "retry": retry.cloned().unwrap_or_default(),
         "sync": sync,

@@ -108,12 +108,8 @@ fn start(plan: &mut Plan, app: &App, sync: &Sync, reason: &str, world: &World) -
     if sync.pinned.is_ignored(app, world) {
         plan.warnings.push("Argo CD before 2.12 cannot pin several sources: it deploys the newest of each.".into());
     }
-    match set::manual_sync_advice(&app.object, world) {
-        Ok(advice) => {
-            plan.warnings.extend(advice.warnings);
-            plan.instead = plan.instead.take().or(advice.instead);
-        }
-        Err(unread) => plan.warnings.push(format!("Could not check the order of its set's rollout: {unread}.")),
+    if !sync.dry_run {
+        advise_on_rollout(plan, app, &sync.pinned, world);
     }
     plan.preparation = match keeper::rolling_set(app, world) {
         _ if app.meta().deletion_timestamp.is_some() => Preparation::None,
@@ -128,6 +124,17 @@ fn start(plan: &mut Plan, app: &App, sync: &Sync, reason: &str, world: &World) -
     let deed = format!("initiated {partial}sync to {}", sync.pinned.each().map(named).join(","));
     plan.audit = audit(app, "OperationStarted", deed);
     operation::start(plan, app, sync, app.spec.sync_policy.retry.as_ref(), reason, world)
+}
+
+fn advise_on_rollout(plan: &mut Plan, app: &App, pinned: &Pinned, world: &World) {
+    let other = pinned.each().filter(|_| !is_as_compared(app, pinned)).map(|(revision, _)| revision.to_string()).collect_vec();
+    match set::manual_sync_advice(&app.object, &other, world) {
+        Ok(advice) => {
+            plan.warnings.extend(advice.warnings);
+            plan.instead = plan.instead.take().or(advice.instead);
+        }
+        Err(unread) => plan.warnings.push(format!("Could not check the order of its set's rollout: {unread}.")),
+    }
 }
 
 /// Each source's revision: the one asked for, or, where that is only another name for it, the one last compared.

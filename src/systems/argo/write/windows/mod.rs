@@ -15,7 +15,7 @@ use crate::{
         Live,
         argo::{
             Application, Destination,
-            project::{AppProject, GlobalProject, SyncWindow, WindowKind},
+            project::{AppProject, GlobalProject, SyncWindow, WindowKind, go_duration},
         },
     },
     model::{Read, Time, Unread},
@@ -143,7 +143,7 @@ impl<'a> Window<'a> {
     fn read(rule: &'a SyncWindow, project: &'a str) -> Result<Self, String> {
         let invalid = |why: String| format!("{} window {:?} of project {project} is invalid: {why}", rule.kind, rule.schedule);
         let schedule = rule.schedule.parse().map_err(invalid)?;
-        let duration = text::go_duration(&rule.duration);
+        let duration = go_duration(&rule.duration);
         let duration = duration.ok_or_else(|| invalid(format!("{:?} is not a duration", rule.duration)))?;
         Ok(Self { rule, project, schedule, duration, zone: rule.time_zone.parse().unwrap_or(Tz::UTC) })
     }

@@ -1,0 +1,92 @@
+//! A preview as a page, for the dialog and the command line alike.
+
+use itertools::Itertools;
+
+use super::{Item, Preview, Verdict};
+use crate::{
+    model::{Deletion, Entry, Page, Plan, State, Text, Tone},
+    text,
+};
+
+impl Preview {
+    /// What stands in the way comes first. The title is left to the caller.
+    pub fn page(&self) -> Page {
+        let mut page = Page::default();
+        let places = self.items.iter().map(|item| (&item.target.context, &item.target.namespace)).unique();
+        let (contexts, namespaces): (Vec<_>, Vec<_>) = places.unzip();
+        let namespaces = text::some_of(namespaces.into_iter().filter(|namespace| !namespace.is_empty()).unique(), 3);
+        let context = Tone::Dim.on("Context ") + Tone::Strong.on(contexts.into_iter().unique().join(", "));
+        page.paragraph(if namespaces.is_empty() { context } else { context + Tone::Dim.on("   Namespace ") + namespaces });
+        let change = self.change.iter().map(|change| marked(State::Attention, format!("Not sent, because {change}. Check it again.")));
+        let notes: Vec<_> = change.chain(self.unrunnable.iter().map(|why| marked(State::Attention, why))).collect();
+        match &*self.items {
+            [only] => one(&mut page, notes, only),
+            _ => many(&mut page, notes, self),
+        }
+        page
+    }
+}
+
+fn marked(state: State, sentence: impl Into<String>) -> Entry {
+    Entry::new([state.tone().on(state.symbol()), state.tone().on(sentence)])
+}
+
+fn one(page: &mut Page, mut lines: Vec<Entry>, item: &Item) {
+    let Ok(plan) = &item.plan else {
+        lines.extend(item.obstacles().into_iter().map(|why| marked(State::Unknown, why)));
+        return page.table(&[], lines);
+    };
+    lines.extend(plan.refusals.iter().map(|why| marked(State::Failed, why)));
+    lines.extend(plan.unknowns.iter().map(|why| marked(State::Unknown, why)));
+    lines.extend(plan.effects.iter().map(|effect| Entry::field("·", effect)));
+    lines.extend(own_warnings(plan).map(|warning| marked(State::Attention, warning)));
+    page.table(&[], lines);
+    deletions(page, plan.deletes.iter().map(|deletion| (None, deletion)));
+    page.blocks.extend(plan.details.iter().cloned());
+}
+
+/// Those that the list of deletions does not already show.
+fn own_warnings(plan: &Plan) -> impl Iterator<Item = &String> {
+    let dangers: Vec<_> = plan.deletes.iter().filter_map(|deletion| deletion.danger.as_deref()).unique().collect();
+    plan.warnings.iter().filter(move |warning| !dangers.iter().any(|danger| warning.contains(danger)))
+}
+
+fn many(page: &mut Page, mut lines: Vec<Entry>, preview: &Preview) {
+    let with = |verdict| preview.items.iter().filter(move |item| item.verdict() == verdict);
+    let (allowed, all) = (text::count(with(Verdict::Allowed).count()), text::plural(preview.items.len(), preview.noun()));
+    lines.push(Entry::field("·", format!("{allowed} of {all} can go ahead.")));
+    let warnings = preview.viable().flat_map(|plan| own_warnings(plan).map(|warning| (warning.clone(), &plan.target.name)));
+    lines.extend(folded(warnings, State::Attention));
+    page.table(&[], lines);
+    for (verdict, heading, state) in [(Verdict::Refused, "Refused", State::Failed), (Verdict::Unknown, "Skipped unless overridden", State::Unknown)] {
+        let reasons = with(verdict).filter_map(|item| Some((item.obstacles().into_iter().next()?, &item.target.name)));
+        section(page, heading, with(verdict).count(), folded(reasons, state));
+    }
+    deletions(page, preview.viable().flat_map(|plan| plan.deletes.iter().map(|deletion| (Some(plan.target.name.as_str()), deletion))));
+    let going = preview.plans().filter(|plan| plan.is_allowed()).map(|plan| Entry::field("·", &plan.title)).collect_vec();
+    section(page, "Going ahead", going.len(), going);
+}
+
+/// Each distinct sentence once, with everyone that it is said of.
+fn folded<Name: std::fmt::Display>(said: impl Iterator<Item = (String, Name)>, state: State) -> Vec<Entry> {
+    let groups = said.into_group_map().into_iter().map(|(sentence, names)| (names.iter().join(", "), sentence)).sorted();
+    let line = |(names, sentence)| Entry::new([state.tone().on(state.symbol()), state.tone().on(sentence) + Tone::Dim.on(format!(" ({names})"))]);
+    groups.map(line).collect()
+}
+
+fn deletions<'a>(page: &mut Page, deletes: impl Iterator<Item = (Option<&'a str>, &'a Deletion)>) {
+    let entry = |(target, Deletion { object, danger }): (Option<&str>, &Deletion)| {
+        let place = target.into_iter().chain([object.namespace.as_str()]).filter(|part| !part.is_empty()).join(" in ");
+        let danger: Text = danger.as_ref().map(|danger| Tone::Bad.on(format!("! {danger}"))).unwrap_or_default();
+        Entry::new([Tone::Removed.on(format!("- {object}")), Tone::Dim.on(place), danger])
+    };
+    let entries = deletes.sorted_by_key(|(_, deletion)| deletion.danger.is_none()).map(entry).collect_vec();
+    section(page, "Deletes", entries.len(), entries);
+}
+
+fn section(page: &mut Page, heading: &str, count: usize, entries: Vec<Entry>) {
+    if count > 0 {
+        page.heading(format!("{heading} ({})", text::count(count)));
+        page.table(&[], entries);
+    }
+}
