@@ -44,6 +44,8 @@ pub struct SyncChoices {
     pub revisions: Vec<String>,
     /// `None` for the spec's own.
     pub options: Option<Vec<String>>,
+    /// Added to those, each in place of one with the same key.
+    pub more_options: Vec<String>,
     pub reason: String,
 }
 

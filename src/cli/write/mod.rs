@@ -1,4 +1,158 @@
-use super::{Outcome, Session};
-#[derive(Debug, clap::Subcommand)]
-pub enum Command {}
-pub async fn run(command: Command, _: &Session) -> Outcome { match command {} }
+//! The commands that write, and `wait`.
+
+mod arguments;
+mod confirm;
+mod follow;
+mod plan_json;
+mod selection;
+mod wait;
+
+pub use arguments::Command;
+
+use self::{
+    arguments::{Following, Writing},
+    selection::Selection,
+};
+use super::{Exit, Failure, Outcome, Output, Session};
+use crate::{
+    fleet::write::{Item, Preview, Verdict, Writer},
+    layout,
+    model::{Action, Block, Chosen, Page, Ref, Tone},
+};
+
+pub async fn run(command: Command, session: &Session) -> Outcome {
+    let plain = |selection: Selection, writing: Writing, action: Action| async move {
+        Order { targets: selection.resolve(session).await?, action, writing, following: None }.carry_out(session).await
+    };
+    match command {
+        Command::Refresh { selection, hard, apps, writing } => plain(selection, writing, Action::Refresh { hard, apps }).await,
+        Command::Terminate { selection, writing } => plain(selection, writing, Action::Terminate).await,
+        Command::Approve { selection, writing } => plain(selection, writing, Action::Approve).await,
+        Command::Suspend { selection, writing } => plain(selection, writing, Action::Suspend).await,
+        Command::Resume { selection, writing } => plain(selection, writing, Action::Resume).await,
+        Command::Upgrade { selection, version, channel, writing } => {
+            plain(selection, writing, Action::Upgrade { version, channel }).await
+        }
+        Command::Delete { selection, resource: None, cascade, writing } => plain(selection, writing, Action::Delete { cascade }).await,
+        Command::Delete { selection, resource: Some(resource), writing, .. } => {
+            Order::on_resource(session, &selection, resource, writing, Action::DeleteResource).await?.carry_out(session).await
+        }
+        Command::Restart { selection, resource, writing } => {
+            Order::on_resource(session, &selection, resource, writing, Action::Restart).await?.carry_out(session).await
+        }
+        Command::RemoveFinalizer { words, resource, writing } => {
+            let (selection, finalizer) = Selection::before_last(words);
+            let action = |from| Action::RemoveFinalizer { from, finalizer };
+            let Some(resource) = resource else { return plain(selection, writing, action(None)).await };
+            Order::on_resource(session, &selection, resource, writing, |from| action(Some(from))).await?.carry_out(session).await
+        }
+        Command::Sync { selection, flags, following, writing } => {
+            let targets = selection.resolve(session).await?;
+            let action = Action::Sync(flags.choices(session, &targets).await?);
+            Order { targets, action, writing, following: Some(following) }.carry_out(session).await
+        }
+        Command::Prune { selection, resources, following, writing } => {
+            let (targets, action) = (selection.resolve(session).await?, Action::Prune { resources });
+            Order { targets, action, writing, following: Some(following) }.carry_out(session).await
+        }
+        Command::Rollback { words, prune, dry_run, following, writing } => {
+            let (selection, id) = Selection::before_last(words);
+            let id = id.parse().map_err(|_| Failure::usage(format!("{id} is not a history id: write rollback app/NAME ID")))?;
+            let (targets, action) = (selection.resolve(session).await?, Action::Rollback { id, prune, dry_run });
+            Order { targets, action, writing, following: Some(following) }.carry_out(session).await
+        }
+        Command::Wait { target, timeout } => wait::run(session, &session.resolve(&target).await?, timeout).await,
+    }
+}
+
+/// A writing command, with its words resolved.
+struct Order {
+    targets: Vec<Ref>,
+    action: Action,
+    writing: Writing,
+    /// For the commands that start an operation.
+    following: Option<Following>,
+}
+
+impl Order {
+    async fn on_resource(
+        session: &Session,
+        selection: &Selection,
+        resource: Chosen,
+        writing: Writing,
+        action: impl FnOnce(Ref) -> Action,
+    ) -> Result<Self, Failure> {
+        let (app, resource) = selection.resolve_resource(session, resource).await?;
+        Ok(Self { targets: vec![app], action: action(resource), writing, following: None })
+    }
+
+    async fn carry_out(self, session: &Session) -> Outcome {
+        let writer = Writer::new(session.fleet.clone());
+        let mut preview = writer.prepare(&self.targets, &self.action).await;
+        if let [Item { plan: Err(unread), .. }] = &*preview.items {
+            return Err(unread.clone().into());
+        }
+        if self.writing.plan {
+            preview.unrunnable = None;
+            return self.print_plan(session, &preview);
+        }
+        let may_refresh = self.following.as_ref().is_some_and(|following| !following.no_refresh);
+        if may_refresh && confirm::wants_refresh(&preview, &self.writing).await? {
+            preview = writer.refresh(&preview).await;
+        }
+        loop {
+            if preview.verdict() > self.writing.tolerated() {
+                self.print_plan(session, &preview)?;
+                return Err(refusal(&preview));
+            }
+            show(session, &titled(&preview))?;
+            confirm::obtain(&preview, &self.writing).await?;
+            let report = follow::run(session, &writer, &preview, &self).await?;
+            match report.ask_again() {
+                Some(again) if preview.items.len() == 1 && self.writing.asks() => preview = again,
+                _ => return Ok(follow::exit(&report)),
+            }
+        }
+    }
+
+    fn print_plan(&self, session: &Session, preview: &Preview) -> Outcome {
+        let is_allowed = |item: &Item| preview.unrunnable.is_none() && item.verdict() <= self.writing.tolerated();
+        match session.output {
+            Output::Text => session.print_page(&titled(preview))?,
+            _ => session.print_data(&plan_json::of(preview, is_allowed))?,
+        };
+        Ok(if preview.items.iter().all(is_allowed) { Exit::Done } else { Exit::Refused })
+    }
+}
+
+fn titled(preview: &Preview) -> Page {
+    let mut page = preview.page();
+    page.blocks.insert(0, Block::Heading(Tone::Heading.on(preview.title())));
+    if let Some(offer) = preview.instead() {
+        page.paragraph(Tone::Accent.on(format!("Instead: {} ({})", offer.label, arguments::command_line(offer))));
+    }
+    page
+}
+
+fn refusal(preview: &Preview) -> Failure {
+    let message = match preview.verdict() {
+        Verdict::Unknown => "a guard could not be evaluated; --ignore-unknown overrides it",
+        _ => "refused",
+    };
+    Failure::new(Exit::Refused, message)
+}
+
+/// Prints for a person to read. Where standard output is for data, it goes to standard error.
+fn show(session: &Session, page: &Page) -> Outcome {
+    if session.output == Output::Text {
+        return session.print_page(page);
+    }
+    for line in layout::lay_out(page, usize::MAX).lines {
+        session.warn(line.spans.iter().map(|span| span.text.as_str()).collect::<String>().trim_end());
+    }
+    Ok(Exit::Done)
+}
+
+fn say(session: &Session, line: impl Into<crate::model::Text>) -> Outcome {
+    show(session, &vec![Block::Paragraph(line.into())].into())
+}

@@ -26,9 +26,8 @@ pub async fn plan(fleet: &Fleet, reader: &Reader, target: &Ref, action: &Action)
         }
     };
     let answer = reader.ask(&target.context, question).await;
-    // What many plans share stays in the reader. What a plan writes to must be read anew each time.
+    // What many plans share stays in the reader. The target must be read anew each time.
     reader.forget(target);
-    action.resource().into_iter().for_each(|resource| reader.forget(resource));
     let mut plan = answer?;
     plan.unknowns.extend(staleness(fleet, target).filter(|_| plan.consent != Consent::Implied));
     Ok(plan)

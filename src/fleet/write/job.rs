@@ -87,9 +87,9 @@ impl Job<'_> {
         if *self.cancelled.borrow() {
             return Err(Outcome::Cancelled);
         }
-        // The shared reader forgets only the objects that it knows a plan to write to.
+        // The shared reader forgets the target, but would remember other objects from an earlier try.
         let is_about_others = previewed.requests.iter().any(|request| request.location.name != previewed.target.name);
-        let own = (is_about_others || !previewed.deletes.is_empty()).then(|| self.writer.fleet.reader());
+        let own = (is_about_others || previewed.action.resource().is_some() || !previewed.deletes.is_empty()).then(|| self.writer.fleet.reader());
         let reader = own.as_ref().unwrap_or(self.reader);
         guard::plan(&self.writer.fleet, reader, &previewed.target, &previewed.action).await.map_err(|unread| match unread {
             Unread::Missing(why) => Outcome::Refused(why),

@@ -74,7 +74,7 @@ pub fn outlook(targets: &[Ref], action: &Action, world: &World) -> Read<Vec<Bloc
         let app: App = world.existing(target)?.typed()?;
         (commits_page(&app, action, world), deploys_as_compared.then(|| diff::preview(&app.object, world)))
     } else {
-        (Page::default(), Some(diff::folded(targets, world).map(|page| page.blocks)))
+        (Page::default(), Some(diff::folded(targets, &View::default(), world).map(|page| page.blocks)))
     };
     match changes {
         Some(Ok(blocks)) => page.blocks.extend(blocks),

@@ -4,9 +4,8 @@ use serde::Deserialize;
 
 use super::App;
 use crate::{
-    api::argo::Application,
     model::{Read, Str},
-    systems::argo::{APPLICATION_SET, app::parent_of},
+    systems::argo::{APPLICATION_SET, app},
     world::World,
 };
 
@@ -91,9 +90,8 @@ pub fn brings_back(app: &App, world: &World) -> Option<String> {
 
 /// The parent's name, and when it next applies Git.
 fn parent(app: &App, world: &World) -> Option<(Str, &'static str)> {
-    let parent = parent_of(app, world).ok()??;
-    let read = world.get::<Application>(&parent.namespace, &parent.name).ok().flatten();
-    Some((parent.name, read.map_or("at its next sync", |parent| next_applied(&parent))))
+    let parent = app::parent(&app.object, world).ok()??;
+    Some((parent.name().into(), next_applied(&parent)))
 }
 
 /// When an app restores a resource that has drifted from Git.

@@ -38,7 +38,7 @@ pub fn sync(plan: &mut Plan, app: &App, choices: &SyncChoices, world: &World) ->
         prune: choices.prune,
         dry_run: choices.dry_run,
         resources: resources.map_err(|why| plan.refusals.push(why)).unwrap_or_default(),
-        sync_options: choices.options.clone().unwrap_or_else(|| app.spec.sync_policy.sync_options.clone()),
+        sync_options: options(app, choices),
         sync_strategy: if choices.apply_only { Strategy::Apply(force) } else { Strategy::Hook(force) },
     };
     let verb = if sync.dry_run { "Dry-run a sync of" } else { "Sync" };
@@ -126,9 +126,15 @@ fn start(plan: &mut Plan, app: &App, sync: &Sync, reason: &str, world: &World) -
     operation::start(plan, app, sync, app.spec.sync_policy.retry.as_ref(), reason, world)
 }
 
+fn options(app: &App, choices: &SyncChoices) -> Vec<String> {
+    let base = choices.options.as_ref().unwrap_or(&app.spec.sync_policy.sync_options);
+    let is_replaced = |option: &&String| choices.more_options.iter().any(|more| more.split('=').next() == option.split('=').next());
+    base.iter().filter(|option| !is_replaced(option)).chain(&choices.more_options).cloned().collect()
+}
+
 fn advise_on_rollout(plan: &mut Plan, app: &App, pinned: &Pinned, world: &World) {
     let other = pinned.each().filter(|_| !is_as_compared(app, pinned)).map(|(revision, _)| revision.to_string()).collect_vec();
-    match set::manual_sync_advice(&app.object, &other, world) {
+    match set::manual_sync_advice(app, &other, world) {
         Ok(advice) => {
             plan.warnings.extend(advice.warnings);
             plan.instead = plan.instead.take().or(advice.instead);
