@@ -7,9 +7,11 @@ pub mod core;
 pub mod kubevela;
 mod object;
 pub mod olm;
+mod query;
 mod selector;
 mod words;
 
 pub use object::*;
+pub use query::*;
 pub use selector::*;
 pub(crate) use words::words;

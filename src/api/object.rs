@@ -91,7 +91,8 @@ impl Object {
 
         let json = json.into();
         let Head { metadata: meta } = serde_json::from_str(&json)?;
-        let key = Ref { context: context.into(), ty: ty.clone(), namespace: meta.namespace.clone(), name: meta.name.clone() };
+        let key =
+            Ref { context: context.into(), ty: ty.clone(), namespace: meta.namespace.clone(), name: meta.name.clone() };
         Ok(Self { key, meta, json, decoded: Mutex::default() })
     }
 
@@ -117,7 +118,8 @@ impl Object {
 
     /// Decodes without keeping the result, so `T` may borrow.
     pub fn parse_as<'a, T: Deserialize<'a>>(&'a self) -> Read<T> {
-        serde_json::from_str(&self.json).map_err(|error| Unread::Failed(format!("{} does not decode: {error}", self.key)))
+        serde_json::from_str(&self.json)
+            .map_err(|error| Unread::Failed(format!("{} does not decode: {error}", self.key)))
     }
 
     pub fn typed<T: DeserializeOwned + Send + Sync + 'static>(self: &Arc<Self>) -> Read<Live<T>> {

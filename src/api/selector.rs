@@ -41,7 +41,8 @@ impl From<ObjectForm> for Selector {
 
 impl Selector {
     pub fn equal<K: Into<Str>, V: Into<Str>>(labels: impl IntoIterator<Item = (K, V)>) -> Self {
-        let equals = |(key, value): (K, V)| Requirement { key: key.into(), operator: Operator::In, values: vec![value.into()] };
+        let equals =
+            |(key, value): (K, V)| Requirement { key: key.into(), operator: Operator::In, values: vec![value.into()] };
         Self(labels.into_iter().map(equals).collect())
     }
 
@@ -82,7 +83,8 @@ impl FromStr for Requirement {
             None if found.get(1).is_some() => Operator::DoesNotExist,
             None => Operator::Exists,
         };
-        let values = either(4, 6).into_iter().flat_map(|list| list.split(',')).map(|value| value.trim().into()).collect();
+        let values =
+            either(4, 6).into_iter().flat_map(|list| list.split(',')).map(|value| value.trim().into()).collect();
         Ok(Self { key: either(1, 2).unwrap_or_default().into(), operator, values })
     }
 }
@@ -129,7 +131,14 @@ mod tests {
     #[test]
     fn every_form_matches_as_in_kubernetes() {
         let labels: Labels = [("env", "prod"), ("team", "shop")].into_iter().collect();
-        for (text, expected) in [("env==prod,team", true), ("env in (dev, prod),!tier", true), ("tier!=web", true), ("env notin (prod,dev)", false), ("tier", false), ("", true)] {
+        for (text, expected) in [
+            ("env==prod,team", true),
+            ("env in (dev, prod),!tier", true),
+            ("tier!=web", true),
+            ("env notin (prod,dev)", false),
+            ("tier", false),
+            ("", true),
+        ] {
             assert_eq!(text.parse::<Selector>().unwrap().matches(&labels), expected, "{text}");
         }
     }
@@ -138,7 +147,8 @@ mod tests {
     fn whatever_parses_prints_as_itself() {
         let pieces = ["env", "a", "=", "!=", "!", " in ", " notin ", "(", ")", ",", " ", "é"];
         let mut random = fastrand::Rng::with_seed(2);
-        let texts = std::iter::repeat_with(|| (0..random.usize(1..8)).map(|_| pieces[random.usize(..pieces.len())]).join(""));
+        let texts =
+            std::iter::repeat_with(|| (0..random.usize(1..8)).map(|_| pieces[random.usize(..pieces.len())]).join(""));
         let parsed: Vec<Selector> = texts.take(5000).filter_map(|text| text.parse().ok()).collect();
         assert!(parsed.len() > 100);
         for selector in parsed {

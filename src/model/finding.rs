@@ -42,7 +42,16 @@ impl Finding {
             State::Attention | State::Unknown => Severity::Warning,
             State::Progressing | State::Ok => Severity::Info,
         };
-        Self { code, severity, summary: summary.into(), evidence: Vec::new(), next: String::new(), state, link: None, log: None }
+        Self {
+            code,
+            severity,
+            summary: summary.into(),
+            evidence: Vec::new(),
+            next: String::new(),
+            state,
+            link: None,
+            log: None,
+        }
     }
 
     pub fn severity(self, severity: Severity) -> Self {

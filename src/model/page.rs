@@ -36,7 +36,10 @@ pub enum Block {
     /// Wrapped to the width.
     Paragraph(Text),
     /// Columns are as wide as their cells, and the last one wraps. With no header it serves for fields.
-    Table { header: Vec<String>, entries: Vec<Entry> },
+    Table {
+        header: Vec<String>,
+        entries: Vec<Entry>,
+    },
     Finding(Finding),
     /// Highlighted as YAML.
     Yaml(String),
@@ -64,12 +67,19 @@ pub struct Entry {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Link {
     /// An object's details, at the named tab or its first. Any object has Events and YAML.
-    Tab { target: Ref, tab: Option<&'static str>, focus: Option<String> },
+    Tab {
+        target: Ref,
+        tab: Option<&'static str>,
+        focus: Option<String>,
+    },
     Log(LogSource),
     /// The plan for an action, to be confirmed.
     Act(Offer),
     /// Asks the question, and on a yes lets credentials go to the host for the rest of the run.
-    AllowHost { host: String, question: String },
+    AllowHost {
+        host: String,
+        question: String,
+    },
 }
 
 /// An action that fits here. Several targets make a bulk plan.

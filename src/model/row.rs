@@ -2,7 +2,7 @@
 
 use std::{any::Any, borrow::Cow, fmt::Debug};
 
-use super::{Labels, Ref, State, Str, Time, Tone};
+use super::{Labels, Ref, State, Str, Text, Time, Tone};
 use crate::text;
 
 #[derive(Debug)]
@@ -74,6 +74,18 @@ impl Cell<'_> {
             Self::Empty => "".into(),
             Self::Text(text) | Self::Toned(text, _) | Self::Marked(text, _) => text.as_ref().into(),
             Self::Time(time) => text::timestamp(*time).into(),
+        }
+    }
+
+    /// As a list draws it, with commit hashes shortened.
+    pub fn text(&self, now: Time) -> Text {
+        let short = |value: &str| value.split(',').map(text::short_revision).collect::<Vec<_>>().join(",");
+        match self {
+            Self::Empty => Text::default(),
+            Self::Text(value) => short(value).into(),
+            Self::Toned(value, tone) => tone.on(short(value)),
+            Self::Marked(value, state) => state.mark(value),
+            Self::Time(time) => Tone::Dim.on(text::age(now - *time)),
         }
     }
 }

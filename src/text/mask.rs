@@ -3,17 +3,17 @@
 use std::{borrow::Cow, sync::LazyLock};
 
 use regex::Regex;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 pub const MASK: &str = "••••";
 
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// How kubectl's and KubeVela's annotations that copy a whole object end.
+const LAST_APPLIED: &str = "/last-applied-configuration";
 
 /// Masks `user:password@` in any URL, and a lone `token@` in an HTTP one.
 pub fn mask_urls(text: &str) -> Cow<'_, str> {
-    static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(://[^/\s:"@]*:|(?i-u:https?)://)[^/\s"]+@"#).expect("the pattern is valid")
-    });
+    static CREDENTIAL: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(://[^/\s:"@]*:|(?i-u:https?)://)[^/\s"]+@"#).expect("the pattern is valid"));
     if !text.contains('@') {
         return text.into();
     }
@@ -34,19 +34,36 @@ pub fn mask_value(value: &mut Value) {
         }
         Value::Array(items) => items.iter_mut().for_each(mask_value),
         Value::Object(fields) => {
-            let is_secret = fields.get("kind").is_some_and(|kind| kind == "Secret");
+            let is_secret = fields.get("kind").is_some_and(|kind| kind == "Secret") || is_workflow_context(fields);
             for (key, field) in fields {
                 match (key.as_str(), field) {
-                    ("data" | "stringData", Value::Object(data)) if is_secret => {
-                        data.values_mut().for_each(|value| *value = MASK.into());
-                    }
-                    (LAST_APPLIED, Value::String(applied)) => *applied = masked_json(applied),
+                    ("data", data) if is_secret => mask_entries(data),
+                    ("stringData" | "workflowContext", data) => mask_entries(data),
+                    // KubeVela's compressed trackers and revisions, and the Secrets of its storage trait.
+                    ("compression", packed) => packed.get_mut("data").into_iter().for_each(|data| *data = MASK.into()),
+                    ("secret", Value::Array(secrets)) => secrets.iter_mut().for_each(|secret| {
+                        secret.get_mut("data").into_iter().for_each(mask_entries);
+                        mask_value(secret);
+                    }),
+                    (key, Value::String(applied)) if key.ends_with(LAST_APPLIED) => *applied = masked_json(applied),
                     (_, field) => mask_value(field),
                 }
             }
         }
         _ => {}
     }
+}
+
+/// KubeVela keeps a workflow's variables, which may come from Secrets, in a ConfigMap.
+fn is_workflow_context(object: &Map<String, Value>) -> bool {
+    let name = object.get("metadata").and_then(|metadata| metadata["name"].as_str());
+    name.is_some_and(|name| name.starts_with("workflow-") && name.ends_with("-context"))
+}
+
+/// `logConfig` only says where a workflow step's log is.
+fn mask_entries(data: &mut Value) {
+    let entries = data.as_object_mut().into_iter().flatten();
+    entries.filter(|(key, _)| *key != "logConfig").for_each(|(_, value)| *value = MASK.into());
 }
 
 fn masked_json(text: &str) -> String {
@@ -74,7 +91,7 @@ mod tests {
     #[test]
     fn a_nested_secret_loses_its_values_and_their_copy() {
         let applied = json!({"kind": "Secret", "stringData": {"key": "hunter2"}}).to_string();
-        let secret = json!({"kind": "Secret", "data": {"key": "aHVudGVyMg=="}, "metadata": {"annotations": {LAST_APPLIED: applied}}});
+        let secret = json!({"kind": "Secret", "data": {"key": "aHVudGVyMg=="}, "metadata": {"annotations": {"kubectl.kubernetes.io/last-applied-configuration": applied}}});
         let mut tracker = json!({"resources": [{"raw": secret}]});
         mask_value(&mut tracker);
         assert_eq!(tracker["resources"][0]["raw"]["data"], json!({"key": MASK}));

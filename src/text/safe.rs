@@ -7,7 +7,8 @@ use unicode_width::UnicodeWidthStr;
 
 /// Whether a terminal would act on the character instead of showing it.
 pub fn is_control(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// One line that is safe to draw: passwords masked, line breaks and tabs as spaces, other controls as `�`.

@@ -20,7 +20,9 @@ pub struct Installation<'a> {
 impl<'a> Installation<'a> {
     pub fn of_app(app: &Live<Application>, world: &World<'a>) -> Read<Self> {
         match &app.status.controller_namespace {
-            reported if reported.is_empty() || world.options().argocd_namespace.is_some() => Self::near(&app.meta().namespace, world),
+            reported if reported.is_empty() || world.options().argocd_namespace.is_some() => {
+                Self::near(&app.meta().namespace, world)
+            }
             reported => Ok(Self { world: world.clone(), namespace: reported.clone() }),
         }
     }
@@ -63,26 +65,41 @@ impl<'a> Installation<'a> {
 
     /// Helm prefixes these names with its release, and either controller can be a Deployment.
     fn component(&self, suffix: &str) -> Read<Option<Live<Workload>>> {
-        let [sets, deployments] = [STATEFUL_SET, DEPLOYMENT].map(|ty: Type| self.world.objects(Query::new(ty, &self.namespace)));
+        let [sets, deployments] =
+            [STATEFUL_SET, DEPLOYMENT].map(|ty: Type| self.world.objects(Query::new(ty, &self.namespace)));
         let (sets, deployments) = (sets?, deployments?);
-        sets.iter().chain(deployments.iter()).find(|each| each.meta.name.ends_with(suffix)).map(|found| found.typed()).transpose()
+        sets.iter()
+            .chain(deployments.iter())
+            .find(|each| each.meta.name.ends_with(suffix))
+            .map(|found| found.typed())
+            .transpose()
     }
 
     /// From a controller's image tag; `None` if there is no controller to be found, or its tag is no version.
     pub fn version(&self) -> Read<Option<Version>> {
         let controllers = [self.app_controller()?, self.set_controller()?];
-        Ok(controllers.iter().flatten().find_map(|each| Version::of_image(&each.spec.template.spec.containers.first()?.image)))
+        Ok(controllers
+            .iter()
+            .flatten()
+            .find_map(|each| Version::of_image(&each.spec.template.spec.containers.first()?.image)))
     }
 
     /// The Secrets that describe clusters. They hold credentials, which are never used or shown.
     pub fn cluster_secrets(&self) -> Read<Vec<Live<Secret>>> {
-        self.world.select(Query::new(Secret::TYPE, &self.namespace).labels(Selector::equal([(SECRET_TYPE_LABEL, "cluster")])))
+        self.world
+            .select(Query::new(Secret::TYPE, &self.namespace).labels(Selector::equal([(SECRET_TYPE_LABEL, "cluster")])))
     }
 
     /// The cluster that a destination names. With no context for it this fails; it never settles for another.
     pub fn reach(&self, destination: &Destination) -> Read<World<'a>> {
         let options = self.world.options();
-        let mapped = |key: &str| options.destinations.iter().find(|(each, _)| same_server(each, key)).map(|(_, context)| self.world.at(context));
+        let mapped = |key: &str| {
+            options
+                .destinations
+                .iter()
+                .find(|(each, _)| same_server(each, key))
+                .map(|(_, context)| self.world.at(context))
+        };
         let named = if destination.server.is_empty() { &destination.name } else { &destination.server };
         if let Some(world) = mapped(named) {
             return Ok(world);
@@ -100,7 +117,9 @@ impl<'a> Installation<'a> {
         reached.ok_or_else(|| {
             let likely = self.world.contexts().iter().find(|context| context.name == *named);
             let hint = likely.map(|context| format!(" (perhaps to the context {})", context.name)).unwrap_or_default();
-            Unread::Failed(format!("no kubeconfig context is known to reach {named}: map it under [destinations] in the settings{hint}"))
+            Unread::Failed(format!(
+                "no kubeconfig context is known to reach {named}: map it under [destinations] in the settings{hint}"
+            ))
         })
     }
 
@@ -109,7 +128,10 @@ impl<'a> Installation<'a> {
             Err(Unread::Forbidden(_)) => Vec::new(),
             read => read?,
         };
-        let mut servers = secrets.iter().filter(|secret| secret.text("name").as_deref() == Some(name)).map(|secret| secret.text("server"));
+        let mut servers = secrets
+            .iter()
+            .filter(|secret| secret.text("name").as_deref() == Some(name))
+            .map(|secret| secret.text("server"));
         Ok(match (servers.next(), servers.next()) {
             (Some(server), None) => server,
             (None, _) if name == IN_CLUSTER_NAME => Some(IN_CLUSTER.to_owned()),

@@ -7,13 +7,14 @@
 pub mod argo;
 mod options;
 mod probe;
+pub mod redis;
 
 use std::{any::Any, sync::Arc};
 
 pub use options::Options;
 pub use probe::{AnyProbe, Probe};
 
-pub use crate::cluster::{Context, Query};
+pub use crate::{api::Query, cluster::Context};
 use crate::{
     api::{Live, Object, Typed},
     model::{Location, Read, Ref, Request, Row, Str, Time, Type, Unread},
@@ -28,7 +29,10 @@ pub type Shared = Arc<dyn Any + Send + Sync>;
 pub enum Rows {
     All,
     /// Those in this namespace whose controlling owner has this name.
-    OwnedBy { namespace: Str, owner: Str },
+    OwnedBy {
+        namespace: Str,
+        owner: Str,
+    },
 }
 
 /// What `fleet` provides behind a [`World`].
@@ -38,7 +42,7 @@ pub trait Source: Sync {
     fn is_snapshot(&self) -> bool;
     fn options(&self) -> Arc<Options>;
     fn contexts(&self) -> &[Context];
-    fn objects(&self, context: &str, query: Query) -> Read<Objects>;
+    fn objects(&self, context: &str, query: Query, aside: bool) -> Read<Objects>;
     fn rows(&self, context: &str, ty: &Type, which: Rows) -> Read<Vec<Arc<Row>>>;
     fn probe(&self, context: &str, probe: Arc<dyn AnyProbe>) -> Read<Shared>;
     fn kept(&self, about: &Ref) -> Option<Shared>;
@@ -49,11 +53,17 @@ pub trait Source: Sync {
 pub struct World<'a> {
     source: &'a dyn Source,
     context: Str,
+    aside: bool,
 }
 
 impl<'a> World<'a> {
     pub fn new(source: &'a dyn Source, context: &str) -> Self {
-        Self { source, context: context.into() }
+        Self { source, context: context.into(), aside: false }
+    }
+
+    /// For a wrapper that notes what a function reads.
+    pub fn source(&self) -> &'a dyn Source {
+        self.source
     }
 
     pub fn context(&self) -> &str {
@@ -67,7 +77,13 @@ impl<'a> World<'a> {
 
     /// The same world, seen from another context.
     pub fn at(&self, context: &str) -> Self {
-        Self::new(self.source, context)
+        Self { context: context.into(), ..self.clone() }
+    }
+
+    /// For settings that every row reads: a later change to what is read through this does not run the caller
+    /// again, so the row need not keep its object.
+    pub fn aside(&self) -> Self {
+        Self { aside: true, ..self.clone() }
     }
 
     pub fn options(&self) -> Arc<Options> {
@@ -104,7 +120,7 @@ impl<'a> World<'a> {
     /// The matching objects, by namespace and name. A kind that is not installed has none.
     /// Equal queries share one watch, so for rows prefer a whole namespace to many single objects.
     pub fn objects(&self, query: Query) -> Read<Objects> {
-        match self.source.objects(&self.context, query) {
+        match self.source.objects(&self.context, query, self.aside) {
             Err(Unread::NotInstalled(_)) => Ok(Objects::default()),
             read => read,
         }
@@ -153,6 +169,16 @@ impl<'a> World<'a> {
     pub fn locate(&self, object: &Ref) -> Read<Location> {
         let served = self.at(&object.context).probe(probe::Discover(object.ty.clone()))?;
         Ok(served.locate(&object.context, &object.namespace, &object.name))
+    }
+
+    /// The kind that an API group serves under this plural.
+    pub fn kind_of_plural(&self, group: &str, plural: &str) -> Read<Type> {
+        Ok(self.probe(probe::Discover(Type::new(group, plural)))?.ty.clone())
+    }
+
+    /// The objects whose JSON holds one of these strings. It reads the whole kind once, and keeps only those.
+    pub fn mentioning(&self, query: Query, strings: Vec<String>) -> Read<Arc<Vec<Arc<Object>>>> {
+        self.probe(probe::Mentioning(query, strings))
     }
 
     /// The Kubernetes user's name.

@@ -12,6 +12,7 @@ use serde_json::Value;
 
 use super::Shared;
 use crate::{
+    api::{Object, Query},
     cluster::{Cluster, Fault, Served},
     model::{Location, Read, Request, Type},
 };
@@ -125,5 +126,22 @@ impl Probe for DryRun {
             Err(Fault::Api { code: 400 | 422, message, .. }) => Ok(Err(message)),
             Err(fault) => Err(fault.into()),
         }
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Mentioning(pub Query, pub Vec<String>);
+
+impl Probe for Mentioning {
+    type Answer = Vec<Arc<Object>>;
+
+    async fn run(&self, cluster: &Cluster) -> Read<Self::Answer> {
+        let quoted: Vec<_> = self.1.iter().map(|string| Value::from(string.as_str()).to_string()).collect();
+        let mut found = Vec::new();
+        let keep = |object: Arc<Object>| {
+            found.extend(quoted.iter().any(|each| object.json().contains(each)).then_some(object))
+        };
+        cluster.scan(&self.0, keep).await?;
+        Ok(found)
     }
 }
