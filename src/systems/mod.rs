@@ -77,7 +77,8 @@ impl Kind {
             None => kind.words().any(|each| each == name),
             Some(group) => {
                 kind.ty.group == group
-                    && (kind.words().any(|each| each == name) || kind.ty.kind.eq_ignore_ascii_case(name.trim_end_matches('s')))
+                    && (kind.words().any(|each| each == name)
+                        || kind.ty.kind.eq_ignore_ascii_case(name.trim_end_matches('s')))
             }
         })
     }

@@ -6,7 +6,10 @@ pub mod generators;
 pub mod health;
 pub mod set;
 pub mod tree;
+mod web;
 pub mod write;
+
+pub use web::web_url;
 
 use super::Kind;
 use crate::{

@@ -23,7 +23,9 @@ fn show(object: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
 /// The Events about an object of this kind and name, which may be gone, newest first.
 pub fn events_of(object: &Ref, world: &World) -> Read<Vec<Live<Event>>> {
     let namespace = if object.namespace.is_empty() { "default" } else { &object.namespace };
-    let query = Query::new(Event::TYPE, namespace).field("involvedObject.kind", &object.ty.kind).field("involvedObject.name", &object.name);
+    let query = Query::new(Event::TYPE, namespace)
+        .field("involvedObject.kind", &object.ty.kind)
+        .field("involvedObject.name", &object.name);
     let mut events = world.at(&object.context).select::<Event>(query)?;
     // Argo CD and KubeVela both call their kind Application.
     events.retain(|event| {
@@ -37,9 +39,16 @@ pub fn events_of(object: &Ref, world: &World) -> Read<Vec<Live<Event>>> {
 
 pub fn events_table(events: &[Live<Event>], world: &World) -> Block {
     let entry = |event: &Live<Event>| {
-        let reason = if event.is_warning() { State::Attention.mark(&event.reason) } else { format!("  {}", event.reason).into() };
+        let reason = if event.is_warning() {
+            State::Attention.mark(&event.reason)
+        } else {
+            format!("  {}", event.reason).into()
+        };
         let times = event.count.filter(|&count| count > 1).map(|count| format!("×{count}")).unwrap_or_default();
         Entry::new([age_cell(event.last_seen(), world), reason, Tone::Dim.on(times), event.message.as_str().into()])
     };
-    Block::Table { header: ["AGE", "  REASON", "", "MESSAGE"].map(String::from).into(), entries: events.iter().map(entry).collect() }
+    Block::Table {
+        header: ["AGE", "  REASON", "", "MESSAGE"].map(String::from).into(),
+        entries: events.iter().map(entry).collect(),
+    }
 }

@@ -2,11 +2,14 @@
 
 mod conditions;
 mod events;
+mod owners;
 pub mod pods;
+pub mod reconciler;
 mod yaml;
 
 pub use conditions::conditions_page;
 pub use events::{EVENTS, events_of, events_table};
+pub use owners::owners;
 pub use yaml::YAML;
 
 use crate::{

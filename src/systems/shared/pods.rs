@@ -19,14 +19,25 @@ pub struct Trouble {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ailment {
     Unschedulable,
-    CannotPull { image: String },
+    CannotPull {
+        image: String,
+    },
     /// A missing ConfigMap or Secret, say.
-    CannotStart { reason: Str },
+    CannotStart {
+        reason: Str,
+    },
     OutOfMemory,
-    CrashLoop { exit_code: Option<i32>, restarts: u32 },
-    Exited { code: i32 },
+    CrashLoop {
+        exit_code: Option<i32>,
+        restarts: u32,
+    },
+    Exited {
+        code: i32,
+    },
     /// Evicted, or past its deadline.
-    Stopped { reason: Str },
+    Stopped {
+        reason: Str,
+    },
     NotReady,
 }
 
@@ -50,14 +61,17 @@ impl std::fmt::Display for Ailment {
 pub fn trouble(pod: &Pod) -> Option<Trouble> {
     let of_pod = |ailment, message: &str| Some(Trouble { ailment, container: None, message: message.to_owned() });
     let status = &pod.status;
-    if let Some(refused) = condition(&status.conditions, "PodScheduled").filter(|scheduled| scheduled.status == Truth::False) {
+    if let Some(refused) =
+        condition(&status.conditions, "PodScheduled").filter(|scheduled| scheduled.status == Truth::False)
+    {
         return of_pod(Ailment::Unschedulable, &refused.message);
     }
     if status.phase == PodPhase::Failed && !status.reason.is_empty() {
         return of_pod(Ailment::Stopped { reason: status.reason.clone() }, &status.message);
     }
     pod.statuses().find_map(|container| container_trouble(pod, container)).or_else(|| {
-        let unready = status.container_statuses.iter().find(|container| container.state.running.is_some() && !container.ready);
+        let unready =
+            status.container_statuses.iter().find(|container| container.state.running.is_some() && !container.ready);
         let serves = pod.spec.restart_policy != "Never" && pod.spec.restart_policy != "OnFailure";
         let container = Some(unready.filter(|_| serves)?.name.clone());
         Some(Trouble { ailment: Ailment::NotReady, container, message: String::new() })
@@ -68,7 +82,8 @@ fn container_trouble(pod: &Pod, container: &ContainerStatus) -> Option<Trouble> 
     let ended = container.state.terminated.as_ref().filter(|end| end.exit_code != 0);
     let last_end = container.last_state.terminated.as_ref();
     let was_oom = |end: &StateDetail| end.reason == "OOMKilled";
-    let crash_loop = Ailment::CrashLoop { exit_code: last_end.map(|end| end.exit_code), restarts: container.restart_count };
+    let crash_loop =
+        Ailment::CrashLoop { exit_code: last_end.map(|end| end.exit_code), restarts: container.restart_count };
     let (ailment, detail) = match (&container.state.waiting, ended) {
         (_, Some(end)) if was_oom(end) => (Ailment::OutOfMemory, end),
         (_, Some(end)) => (Ailment::Exited { code: end.exit_code }, end),
@@ -83,10 +98,12 @@ fn container_trouble(pod: &Pod, container: &ContainerStatus) -> Option<Trouble> 
             reason => (Ailment::CannotStart { reason: reason.into() }, waiting),
         },
         // Between two crashes a container runs for a moment.
-        (None, None) => match last_end.filter(|end| end.exit_code != 0 && !container.ready && container.state.running.is_some())? {
-            end if was_oom(end) => (Ailment::OutOfMemory, end),
-            end => (crash_loop, end),
-        },
+        (None, None) => {
+            match last_end.filter(|end| end.exit_code != 0 && !container.ready && container.state.running.is_some())? {
+                end if was_oom(end) => (Ailment::OutOfMemory, end),
+                end => (crash_loop, end),
+            }
+        }
     };
     Some(Trouble { ailment, container: Some(container.name.clone()), message: detail.message.clone() })
 }
@@ -108,7 +125,8 @@ pub fn logs(pod: &Live<Pod>) -> LogSource {
         let is_main = pod.spec.containers.first().is_some_and(|main| main.name == container.name);
         if troubled.as_ref().map_or(is_main, |name| *name == container.name) {
             // Of a container that has just started again, the crash is in the run before.
-            let running_again = restarted && troubled.is_some() && status.is_some_and(|status| status.state.running.is_some());
+            let running_again =
+                restarted && troubled.is_some() && status.is_some_and(|status| status.state.running.is_some());
             source.first = source.streams.len() - usize::from(running_again);
         }
         source.streams.push(stream(container.name.to_string(), false));

@@ -1,0 +1,104 @@
+//! What every command works with.
+
+use std::sync::Arc;
+
+use futures::future::{join_all, try_join_all};
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::{Failure, Outcome, Output, Target, arguments::Globals, output};
+use crate::{
+    api::{Query, Selector},
+    cluster::Access,
+    demo,
+    fleet::{Fleet, Launch, Origin},
+    model::{Page, Ref, Row, Unread},
+    settings::Settings,
+    systems::Kind,
+    text,
+    world::Options,
+};
+
+pub struct Session {
+    pub fleet: Fleet,
+    pub settings: Settings,
+    pub output: Output,
+}
+
+impl Session {
+    pub(super) async fn open(globals: &Globals) -> Result<Self, Failure> {
+        let settings = Settings::load().map_err(Failure::usage)?;
+        let origin = match &globals.from {
+            _ if globals.demo => Origin::Demo,
+            paths if paths.is_empty() => Origin::Kubeconfig(globals.contexts.clone()),
+            paths => Origin::Files(paths.clone(), globals.at),
+        };
+        let access = Access {
+            kubeconfig: globals.kubeconfig.clone(),
+            impersonate: globals.impersonate.clone(),
+            read_only: globals.readonly,
+            read_only_contexts: settings.readonly_contexts.clone(),
+        };
+        let options = Options {
+            argocd_namespace: globals.argocd_namespace.clone().or_else(|| settings.argocd_namespace.clone()),
+            argocd_redis: globals.argocd_redis.clone(),
+            destinations: if globals.demo { demo::destinations() } else { settings.destinations.clone() },
+            allowed_hosts: settings.allowed_hosts.iter().chain(&globals.allowed_hosts).cloned().collect(),
+            local_repos: globals.repos.iter().cloned().collect(),
+        };
+        let fleet = Fleet::open(Launch { origin, access, namespaces: globals.namespaces.clone(), options })
+            .map_err(Failure::usage)?;
+        for context in fleet.watched() {
+            // A login that fails is told by the first request, in the header or as the command's error.
+            let _ = fleet.cluster(&context)?.log_in_at_terminal().await;
+        }
+        Ok(Self { fleet, settings, output: globals.output })
+    }
+
+    /// The one object that the target names.
+    pub async fn resolve(&self, target: &Target) -> Result<Ref, Failure> {
+        let (kind, query) = target.query()?;
+        let contexts = self.fleet.watched();
+        let reads = join_all(contexts.iter().map(|context| self.fleet.find(context, &query))).await;
+        // With several contexts, one that lacks the system cannot hold the object, but one that is down can.
+        let may_lack = contexts.len() > 1 || self.fleet.is_snapshot();
+        let reads = reads.into_iter().filter(|read| !(may_lack && matches!(read, Err(Unread::NotInstalled(_)))));
+        let found: Vec<Ref> = reads.flatten_ok().try_collect()?;
+        let name = query.name().unwrap_or_default();
+        let place = |each: &Ref| match contexts.len() {
+            1 => format!("{}/{name}", each.namespace),
+            _ => format!("{}/{name} in {}", each.namespace, each.context),
+        };
+        match &found[..] {
+            [one] => Ok(one.clone()),
+            [] => {
+                Err(Failure::usage(format!("there is no {0} named {name}; `syncdeck get {0}` lists them", kind.name)))
+            }
+            many => Err(Failure::usage(format!(
+                "{name} is not one {}: choose among {}",
+                kind.name,
+                text::some_of(many.iter().map(place), 10)
+            ))),
+        }
+    }
+
+    /// The rows with these labels, in every context in view.
+    pub async fn rows(&self, kind: &'static Kind, labels: &Selector) -> Result<Vec<Arc<Row>>, Failure> {
+        let (contexts, query) = (self.fleet.watched(), Query::new(kind.ty.clone(), "").labels(labels.clone()));
+        Ok(try_join_all(contexts.iter().map(|context| self.fleet.rows(context, kind, &query))).await?.concat())
+    }
+
+    pub fn print_page(&self, page: &Page) -> Outcome {
+        output::print_page(page)
+    }
+
+    /// As YAML under `-o yaml`, and otherwise as JSON.
+    pub fn print_data(&self, data: &impl Serialize) -> Outcome {
+        output::print_data(data, self.output)
+    }
+
+    /// A remark on standard error, where it does not disturb JSON.
+    pub fn warn(&self, remark: &str) {
+        output::warn_line(&text::safe(remark));
+    }
+}
