@@ -8,24 +8,41 @@ use super::{Ref, Str};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
-    Refresh { hard: bool, apps: bool },
+    Refresh {
+        hard: bool,
+        apps: bool,
+    },
     Sync(SyncChoices),
     /// Prunes the chosen resources, or with none chosen everything that awaits it.
-    Prune { resources: Vec<Chosen> },
+    Prune {
+        resources: Vec<Chosen>,
+    },
     Terminate,
-    Rollback { id: i64, prune: bool, dry_run: bool },
+    Rollback {
+        id: i64,
+        prune: bool,
+        dry_run: bool,
+    },
     Approve,
     Suspend,
     Resume,
     /// `None` leaves a field as it is, and an empty text unpins it.
-    Upgrade { version: Option<String>, channel: Option<String> },
-    Delete { cascade: bool },
+    Upgrade {
+        version: Option<String>,
+        channel: Option<String>,
+    },
+    Delete {
+        cascade: bool,
+    },
     /// Deletes one live object that belongs to the target.
     DeleteResource(Ref),
     /// Restarts one workload that belongs to the target.
     Restart(Ref),
     /// Removes a finalizer from the target, or from an object that belongs to it.
-    RemoveFinalizer { from: Option<Ref>, finalizer: String },
+    RemoveFinalizer {
+        from: Option<Ref>,
+        finalizer: String,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -174,15 +174,24 @@ impl Location {
         const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b':');
         let root = if self.group.is_empty() { "api" } else { "apis" };
         let scope = if self.namespace.is_empty() { "" } else { "namespaces" };
-        [root, &self.group, &self.version, scope, &self.namespace, &self.plural, &self.name, self.subresource.unwrap_or("")]
-            .into_iter()
-            .filter(|segment| !segment.is_empty())
-            .map(|segment| match segment {
-                // The server would resolve these as steps in the path; it refuses a name that holds a percent sign.
-                "." | ".." => format!("/{}", segment.replace('.', "%252E")),
-                _ => format!("/{}", utf8_percent_encode(&segment.replace('/', "%2F"), RESERVED)),
-            })
-            .collect()
+        [
+            root,
+            &self.group,
+            &self.version,
+            scope,
+            &self.namespace,
+            &self.plural,
+            &self.name,
+            self.subresource.unwrap_or(""),
+        ]
+        .into_iter()
+        .filter(|segment| !segment.is_empty())
+        .map(|segment| match segment {
+            // The server would resolve these as steps in the path; it refuses a name that holds a percent sign.
+            "." | ".." => format!("/{}", segment.replace('.', "%252E")),
+            _ => format!("/{}", utf8_percent_encode(&segment.replace('/', "%2F"), RESERVED)),
+        })
+        .collect()
     }
 }
 

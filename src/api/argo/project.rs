@@ -51,7 +51,8 @@ pub struct GlobalProject {
 
 /// Reads Go's notation, such as `1h30m` or `1.5s`, in which Argo CD takes durations. It has no unit for days.
 pub fn go_duration(text: &str) -> Option<TimeDelta> {
-    let (sign, mut rest) = text.strip_prefix('-').map_or((1.0, text.strip_prefix('+').unwrap_or(text)), |rest| (-1.0, rest));
+    let (sign, mut rest) =
+        text.strip_prefix('-').map_or((1.0, text.strip_prefix('+').unwrap_or(text)), |rest| (-1.0, rest));
     if rest == "0" {
         return Some(TimeDelta::zero());
     }

@@ -130,7 +130,7 @@ pub enum Command {
         selection: Selection,
         /// The workload, such as Deployment/web
         #[arg(long)]
-        resource: Chosen,
+        resource: Option<Chosen>,
         #[command(flatten)]
         writing: Writing,
     },
@@ -274,7 +274,11 @@ impl SyncFlags {
         if let Some(bad) = self.options.iter().find(|option| !option.contains('=')) {
             return Err(Failure::usage(format!("the sync option {bad} is not KEY=VALUE")));
         }
-        let short = [(self.server_side, "ServerSideApply"), (self.replace, "Replace"), (self.apply_out_of_sync_only, "ApplyOutOfSyncOnly")];
+        let short = [
+            (self.server_side, "ServerSideApply"),
+            (self.replace, "Replace"),
+            (self.apply_out_of_sync_only, "ApplyOutOfSyncOnly"),
+        ];
         let short = short.into_iter().filter(|(is_set, _)| *is_set).map(|(_, key)| format!("{key}=true"));
         Ok(SyncChoices {
             prune: self.prune,
@@ -295,19 +299,27 @@ impl SyncFlags {
         if let Some(revision) = &self.revision {
             for target in targets.iter().filter(|target| target.ty == Application::TYPE) {
                 let app = target.clone();
-                let sources = move |world: &World| Ok(world.existing(&app)?.decode::<Application>()?.spec.synced_sources().len());
+                let sources =
+                    move |world: &World| Ok(world.existing(&app)?.decode::<Application>()?.spec.synced_sources().len());
                 if session.fleet.ask(&target.context, sources).await? > 1 {
-                    return Err(Failure::usage(format!("{} has several sources: use --revisions and --source-positions", target.name)));
+                    return Err(Failure::usage(format!(
+                        "{} has several sources: use --revisions and --source-positions",
+                        target.name
+                    )));
                 }
             }
             return Ok(vec![revision.clone()]);
         }
         if self.revisions.len() != self.source_positions.len() || !self.source_positions.iter().all_unique() {
-            return Err(Failure::usage("give one of --revisions for each of --source-positions, and each position once"));
+            return Err(Failure::usage(
+                "give one of --revisions for each of --source-positions, and each position once",
+            ));
         }
         let given = |position| self.source_positions.iter().zip(&self.revisions).find(|(each, _)| **each == position);
         let last = self.source_positions.iter().copied().max().unwrap_or(0);
-        Ok((1..=last).map(|position| given(position).map(|(_, revision)| revision.clone()).unwrap_or_default()).collect())
+        Ok((1..=last)
+            .map(|position| given(position).map(|(_, revision)| revision.clone()).unwrap_or_default())
+            .collect())
     }
 }
 

@@ -24,7 +24,9 @@ pub async fn obtain(preview: &Preview, writing: &Writing) -> Result<(), Failure>
     let refused = |why: String| Err(Failure::new(Exit::Refused, why));
     let Consent::TypeName(name) = preview.consent() else {
         return match (&writing.confirm, &*preview.items) {
-            (Some(given), [only]) if only.target.name != given => refused(format!("--confirm names {given}, not {}", only.target.name)),
+            (Some(given), [only]) if only.target.name != given => {
+                refused(format!("--confirm names {given}, not {}", only.target.name))
+            }
             _ if agrees("Go ahead?", writing).await? => Ok(()),
             _ => refused("not confirmed".into()),
         };
@@ -42,7 +44,9 @@ async fn agrees(question: &str, writing: &Writing) -> Result<bool, Failure> {
         return Ok(true);
     }
     if !writing.asks() {
-        return Err(Failure::usage("there is no terminal to ask on: add --yes to write, or --plan to see what would be written"));
+        return Err(Failure::usage(
+            "there is no terminal to ask on: add --yes to write, or --plan to see what would be written",
+        ));
     }
     Ok(matches!(prompt(&format!("{question} [y/N]")).await?.to_lowercase().as_str(), "y" | "yes"))
 }

@@ -9,11 +9,9 @@ use super::{Order, say, show};
 use crate::{
     api::{Typed, argo::Application},
     cli::{self, Exit, Failure, Output, Session},
-    fleet::{
-        recorder::{HookLine, HookOutput},
-        write::{Approval, Outcome, Pace, Preview, Report, Writer},
-    },
+    fleet::write::{Approval, Outcome, Pace, Preview, Report, Writer},
     model::{Block, Ref, Tone},
+    systems::argo::write::pending::{HookLine, HookOutput},
 };
 
 /// The logs of more apps than this, mixed together, help nobody.
@@ -23,9 +21,11 @@ const BULK_PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
 pub async fn run(session: &Session, writer: &Writer, preview: &Preview, order: &Order) -> Result<Report, Failure> {
     let following = order.following.as_ref().filter(|following| !following.detached);
-    let pace = following.map_or(Pace::Send, |following| following.at_once.map_or(Pace::Follow, |limit| Pace::AtOnce(limit.get())));
+    let pace = following
+        .map_or(Pace::Send, |following| following.at_once.map_or(Pace::Follow, |limit| Pace::AtOnce(limit.get())));
     let is_bulk = preview.items.len() > 1;
-    let is_logged = |app: &Ref| app.ty == Application::TYPE && pace != Pace::Send && preview.items.len() <= MAX_LOGGED_APPS;
+    let is_logged =
+        |app: &Ref| app.ty == Application::TYPE && pace != Pace::Send && preview.items.len() <= MAX_LOGGED_APPS;
     let logged: Vec<_> = preview.viable().map(|plan| plan.target.clone()).filter(is_logged).collect();
     let mut hooks = HookOutput::start(&session.fleet, &logged);
     let mut run = writer.run(preview, Approval { ignore_unknown: order.writing.ignore_unknown, pace });

@@ -17,15 +17,18 @@ use super::{Exit, Failure, Outcome, Output, Session};
 use crate::{
     fleet::write::{Item, Preview, Verdict, Writer},
     layout,
-    model::{Action, Block, Chosen, Page, Ref, Tone},
+    model::{Action, Block, Page, Ref, Tone},
 };
 
 pub async fn run(command: Command, session: &Session) -> Outcome {
     let plain = |selection: Selection, writing: Writing, action: Action| async move {
         Order { targets: selection.resolve(session).await?, action, writing, following: None }.carry_out(session).await
     };
+    let fix = |app, writing, action| Order { targets: vec![app], action, writing, following: None }.carry_out(session);
     match command {
-        Command::Refresh { selection, hard, apps, writing } => plain(selection, writing, Action::Refresh { hard, apps }).await,
+        Command::Refresh { selection, hard, apps, writing } => {
+            plain(selection, writing, Action::Refresh { hard, apps }).await
+        }
         Command::Terminate { selection, writing } => plain(selection, writing, Action::Terminate).await,
         Command::Approve { selection, writing } => plain(selection, writing, Action::Approve).await,
         Command::Suspend { selection, writing } => plain(selection, writing, Action::Suspend).await,
@@ -33,18 +36,21 @@ pub async fn run(command: Command, session: &Session) -> Outcome {
         Command::Upgrade { selection, version, channel, writing } => {
             plain(selection, writing, Action::Upgrade { version, channel }).await
         }
-        Command::Delete { selection, resource: None, cascade, writing } => plain(selection, writing, Action::Delete { cascade }).await,
-        Command::Delete { selection, resource: Some(resource), writing, .. } => {
-            Order::on_resource(session, &selection, resource, writing, Action::DeleteResource).await?.carry_out(session).await
-        }
-        Command::Restart { selection, resource, writing } => {
-            Order::on_resource(session, &selection, resource, writing, Action::Restart).await?.carry_out(session).await
-        }
+        Command::Delete { selection, resource, cascade, writing } => match selection.resource(session, resource).await?
+        {
+            Some((app, resource)) => fix(app, writing, Action::DeleteResource(resource)).await,
+            None => plain(selection, writing, Action::Delete { cascade }).await,
+        },
+        Command::Restart { selection, resource, writing } => match selection.resource(session, resource).await? {
+            Some((app, resource)) => fix(app, writing, Action::Restart(resource)).await,
+            None => Err(Failure::usage("name the workload: restart app/NAME --resource Deployment/NAME")),
+        },
         Command::RemoveFinalizer { words, resource, writing } => {
             let (selection, finalizer) = Selection::before_last(words);
-            let action = |from| Action::RemoveFinalizer { from, finalizer };
-            let Some(resource) = resource else { return plain(selection, writing, action(None)).await };
-            Order::on_resource(session, &selection, resource, writing, |from| action(Some(from))).await?.carry_out(session).await
+            match selection.resource(session, resource).await? {
+                Some((app, from)) => fix(app, writing, Action::RemoveFinalizer { from: Some(from), finalizer }).await,
+                None => plain(selection, writing, Action::RemoveFinalizer { from: None, finalizer }).await,
+            }
         }
         Command::Sync { selection, flags, following, writing } => {
             let targets = selection.resolve(session).await?;
@@ -57,7 +63,9 @@ pub async fn run(command: Command, session: &Session) -> Outcome {
         }
         Command::Rollback { words, prune, dry_run, following, writing } => {
             let (selection, id) = Selection::before_last(words);
-            let id = id.parse().map_err(|_| Failure::usage(format!("{id} is not a history id: write rollback app/NAME ID")))?;
+            let id = id
+                .parse()
+                .map_err(|_| Failure::usage(format!("{id} is not a history id: write rollback app/NAME ID")))?;
             let (targets, action) = (selection.resolve(session).await?, Action::Rollback { id, prune, dry_run });
             Order { targets, action, writing, following: Some(following) }.carry_out(session).await
         }
@@ -75,17 +83,6 @@ struct Order {
 }
 
 impl Order {
-    async fn on_resource(
-        session: &Session,
-        selection: &Selection,
-        resource: Chosen,
-        writing: Writing,
-        action: impl FnOnce(Ref) -> Action,
-    ) -> Result<Self, Failure> {
-        let (app, resource) = selection.resolve_resource(session, resource).await?;
-        Ok(Self { targets: vec![app], action: action(resource), writing, following: None })
-    }
-
     async fn carry_out(self, session: &Session) -> Outcome {
         let writer = Writer::new(session.fleet.clone());
         let mut preview = writer.prepare(&self.targets, &self.action).await;

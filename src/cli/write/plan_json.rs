@@ -73,7 +73,11 @@ fn one(item: &Item, allowed: bool) -> PlanJson<'_> {
         warnings: plan.warnings.clone(),
         effects: plan.effects.clone(),
         confirm: typed(&plan.consent),
-        deletes: plan.deletes.iter().map(|each| DeletionJson { object: &each.object, danger: each.danger.as_deref() }).collect(),
+        deletes: plan
+            .deletes
+            .iter()
+            .map(|each| DeletionJson { object: &each.object, danger: each.danger.as_deref() })
+            .collect(),
         requests: requests.filter(|_| plan.refusals.is_empty()).map(masked).collect(),
         ..base
     }

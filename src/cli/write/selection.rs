@@ -8,7 +8,8 @@ use crate::{
     api::{Selector, Typed, argo::Application},
     cli::{Failure, Session, Target},
     model::{Chosen, Read, Ref, Unread},
-    systems::argo::{APPLICATION_SET, set, write::find_resource},
+    systems::argo::{APPLICATION_SET, write::find_resource, write::pending::set},
+    systems::{Kind, shared},
     world::World,
 };
 
@@ -45,16 +46,28 @@ impl Selection {
         Ok(targets)
     }
 
-    /// The one app, and its object of this kind and name.
-    pub async fn resolve_resource(&self, session: &Session, chosen: Chosen) -> Result<(Ref, Ref), Failure> {
-        let app = self.resolve(session).await?.into_iter().exactly_one().ok().filter(|app| app.ty == Application::TYPE);
-        let app = app.ok_or_else(|| Failure::usage("--resource needs one app as the target"))?;
+    /// An app and one of its live objects, if `--resource` names one, or the target itself is one: `deployment/web`.
+    pub async fn resource(&self, session: &Session, chosen: Option<Chosen>) -> Result<Option<(Ref, Ref)>, Failure> {
+        let target = Target { words: self.words.clone() };
+        let (apps, chosen) = match (chosen, target.split()) {
+            (Some(chosen), _) => (self.resolve(session).await?, chosen),
+            (None, (kind, Some(name)))
+                if Kind::named(kind).is_none() && self.words.len() <= 2 && !kind.contains('/') =>
+            {
+                (owners(session, kind, name).await?, format!("{kind}/{name}").parse().map_err(Failure::usage)?)
+            }
+            (None, _) => return Ok(None),
+        };
+        let app = apps.into_iter().exactly_one().ok().filter(|app| app.ty == Application::TYPE);
+        let app =
+            app.ok_or_else(|| Failure::usage(format!("name the one app that has it: app/NAME --resource {chosen}")))?;
         if chosen.name == Chosen::ANY || chosen.kind == Chosen::ANY {
             return Err(Failure::usage("--resource must name one object here"));
         }
         let key = app.clone();
-        let found = session.fleet.ask(&app.context, move |world| find_resource(&world.existing(&key)?, &chosen, world)).await;
-        Ok((app, missing_is_usage(found)?))
+        let found =
+            session.fleet.ask(&app.context, move |world| find_resource(&world.existing(&key)?, &chosen, world)).await;
+        Ok(Some((app, missing_is_usage(found)?)))
     }
 
     async fn named(&self, session: &Session) -> Result<Vec<Ref>, Failure> {
@@ -90,6 +103,15 @@ impl Selection {
         let apps = move |world: &World| set::step_apps(&world.existing(&set)?, step, world);
         missing_is_usage(session.fleet.ask(&context, apps).await)
     }
+}
+
+async fn owners(session: &Session, kind: &str, name: &str) -> Read<Vec<Ref>> {
+    let mut found = Vec::new();
+    for context in session.fleet.watched() {
+        let (kind, name) = (kind.to_owned(), name.to_owned());
+        found.extend(session.fleet.ask(&context, move |world| shared::owners(&kind, &name, world)).await?);
+    }
+    Ok(found)
 }
 
 fn missing_is_usage<T>(read: Read<T>) -> Result<T, Failure> {

@@ -10,7 +10,7 @@ use crate::{
     model::{Read, Ref, State, Unread, state_of},
     systems::{
         Kind,
-        argo::{APPLICATION_SET, set, set::Standing},
+        argo::{APPLICATION_SET, write::pending::set, write::pending::set::Standing},
     },
     world::World,
 };
@@ -26,8 +26,12 @@ pub async fn run(session: &Session, target: &Ref, timeout: Option<Duration>) -> 
         State::Ok => Ok(Exit::Done),
         State::Failed | State::Attention => Ok(Exit::Failed),
         State::Unknown => Ok(Exit::Unknown),
-        State::Progressing if session.fleet.is_snapshot() => Err(Failure::new(Exit::Unknown, "the files end before it does")),
-        State::Progressing => Err(Failure::new(Exit::Unknown, format!("{target} had not come to rest when the time ran out"))),
+        State::Progressing if session.fleet.is_snapshot() => {
+            Err(Failure::new(Exit::Unknown, "the files end before it does"))
+        }
+        State::Progressing => {
+            Err(Failure::new(Exit::Unknown, format!("{target} had not come to rest when the time ran out")))
+        }
     }
 }
 

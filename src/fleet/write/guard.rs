@@ -78,7 +78,9 @@ fn denial(request: &Request, world: &World) -> Read<Option<String>> {
     };
     let Location { plural, namespace, name, context, .. } = &request.location;
     // One answer for the whole namespace serves a thousand targets. Only a no needs the name.
-    if world.may(verb, &Location { name: "".into(), ..request.location.clone() })? || world.may(verb, &request.location)? {
+    if world.may(verb, &Location { name: "".into(), ..request.location.clone() })?
+        || world.may(verb, &request.location)?
+    {
         return Ok(None);
     }
     let place = [context, namespace].into_iter().filter(|part| !part.is_empty()).join("/");
@@ -88,9 +90,10 @@ fn denial(request: &Request, world: &World) -> Read<Option<String>> {
 /// The plan itself is from a fresh read, but the user chose its target from the list.
 fn staleness(fleet: &Fleet, target: &Ref) -> Option<String> {
     fleet.status(Kind::of(&target.ty)?).into_iter().find_map(|(context, status)| match status {
-        ListStatus::Stale { since, cause } if context == target.context => {
-            Some(format!("The list that you chose from has been stale for {}: {cause}.", text::age(fleet.now() - since)))
-        }
+        ListStatus::Stale { since, cause } if context == target.context => Some(format!(
+            "The list that you chose from has been stale for {}: {cause}.",
+            text::age(fleet.now() - since)
+        )),
         _ => None,
     })
 }

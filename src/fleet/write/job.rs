@@ -45,15 +45,15 @@ impl Written {
 impl Job<'_> {
     pub async fn write(&self, previewed: &Plan) -> Result<Written, Outcome> {
         let first = self.send(previewed, false).await?;
-        let ended = wait::for_termination(&self.writer.fleet, &first.plan);
+        let ended = || wait::for_termination(&self.writer.fleet, &first.plan);
         let Some(next) = &first.plan.then else {
             if first.plan.action == Action::Terminate && first.plan.busy.is_some() {
-                let _still_terminating = timeout(TERMINATION_WATCH, ended).await;
+                let _still_terminating = timeout(TERMINATION_WATCH, ended()).await;
             }
             return Ok(first);
         };
         (self.tell)(Outcome::Running("waiting for the operation to end".into()));
-        if self.unless_cancelled(timeout(TERMINATION_PATIENCE, ended)).await.is_none_or(|waited| waited.is_err()) {
+        if self.unless_cancelled(timeout(TERMINATION_PATIENCE, ended())).await.is_none_or(|waited| waited.is_err()) {
             return Err(Outcome::Unknown("the operation is still being terminated, so the sync was not sent".into()));
         }
         self.send(&Plan { action: next.action.clone(), basis: next.basis.clone(), ..previewed.clone() }, true).await
@@ -63,7 +63,10 @@ impl Job<'_> {
         let fleet = &self.writer.fleet;
         for conflicts in 0..MAX_CONFLICTS {
             let fresh = self.plan_again(previewed).await?;
-            if is_follow_up && fresh.basis == previewed.basis && fresh.busy.as_ref().is_some_and(|busy| busy.is_equivalent) {
+            if is_follow_up
+                && fresh.basis == previewed.basis
+                && fresh.busy.as_ref().is_some_and(|busy| busy.is_equivalent)
+            {
                 let remark = Some("auto-sync started the same sync first".into());
                 return Ok(Written { plan: Plan { mark: None, ..fresh }, remark });
             }
@@ -77,7 +80,11 @@ impl Job<'_> {
                 Err(unsent) => Err(unsent.into_outcome()),
                 Ok(_) => Ok(Written { remark: audit::post(fleet, self.reader, &plan).await.err(), plan: plan.clone() }),
             };
-            self.writer.journal.record(fleet.now(), &plan, &written.as_ref().map_or_else(Outcome::clone, Written::outcome));
+            self.writer.journal.record(
+                fleet.now(),
+                &plan,
+                &written.as_ref().map_or_else(Outcome::clone, Written::outcome),
+            );
             return written;
         }
         Err(Unsent::Conflict.into_outcome())
@@ -89,11 +96,14 @@ impl Job<'_> {
         }
         // The shared reader forgets the target, but would remember other objects from an earlier try.
         let is_about_others = previewed.requests.iter().any(|request| request.location.name != previewed.target.name);
-        let own = (is_about_others || previewed.action.resource().is_some() || !previewed.deletes.is_empty()).then(|| self.writer.fleet.reader());
+        let own = (is_about_others || previewed.action.resource().is_some() || !previewed.deletes.is_empty())
+            .then(|| self.writer.fleet.reader());
         let reader = own.as_ref().unwrap_or(self.reader);
-        guard::plan(&self.writer.fleet, reader, &previewed.target, &previewed.action).await.map_err(|unread| match unread {
-            Unread::Missing(why) => Outcome::Refused(why),
-            unread => Outcome::Unknown(format!("nothing was sent, since it could not be read again: {unread}")),
+        guard::plan(&self.writer.fleet, reader, &previewed.target, &previewed.action).await.map_err(|unread| {
+            match unread {
+                Unread::Missing(why) => Outcome::Refused(why),
+                unread => Outcome::Unknown(format!("nothing was sent, since it could not be read again: {unread}")),
+            }
         })
     }
 

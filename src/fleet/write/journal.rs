@@ -17,7 +17,12 @@ struct Record {
 
 impl Journal {
     pub fn record(&self, time: Time, plan: &Plan, outcome: &Outcome) {
-        self.0.lock().push(Record { time, target: plan.target.clone(), title: plan.title.clone(), outcome: outcome.clone() });
+        self.0.lock().push(Record {
+            time,
+            target: plan.target.clone(),
+            title: plan.title.clone(),
+            outcome: outcome.clone(),
+        });
     }
 
     pub fn page(&self) -> Page {
@@ -29,7 +34,9 @@ impl Journal {
             let [result, detail] = record.outcome.cells();
             let time = Tone::Dim.on(record.time.format("%H:%M:%S").to_string());
             let write = Tone::Plain.on(&record.title) + Tone::Dim.on(format!(": {detail}"));
-            Entry::new([time, record.target.context.as_str().into(), result, write]).id(index).object(record.target.clone())
+            Entry::new([time, record.target.context.as_str().into(), result, write])
+                .id(index)
+                .object(record.target.clone())
         };
         let mut page = Page::default();
         page.table(&["UTC", "CONTEXT", "RESULT", "WRITE"], records.iter().enumerate().rev().map(entry));

@@ -90,7 +90,8 @@ impl Writer {
     }
 
     async fn ask_for_refresh(&self, reader: &Reader, target: &Ref) -> Result<Vec<wait::Refresh>, String> {
-        let plan: Plan = guard::plan(&self.fleet, reader, target, &Action::REFRESH).await.map_err(|unread| unread.to_string())?;
+        let plan: Plan =
+            guard::plan(&self.fleet, reader, target, &Action::REFRESH).await.map_err(|unread| unread.to_string())?;
         if let Some(why) = plan.refusals.first() {
             return Err(why.trim_end_matches('.').into());
         }

@@ -16,8 +16,15 @@ impl Preview {
         let (contexts, namespaces): (Vec<_>, Vec<_>) = places.unzip();
         let namespaces = text::some_of(namespaces.into_iter().filter(|namespace| !namespace.is_empty()).unique(), 3);
         let context = Tone::Dim.on("Context ") + Tone::Strong.on(contexts.into_iter().unique().join(", "));
-        page.paragraph(if namespaces.is_empty() { context } else { context + Tone::Dim.on("   Namespace ") + namespaces });
-        let change = self.change.iter().map(|change| marked(State::Attention, format!("Not sent, because {change}. Check it again.")));
+        page.paragraph(if namespaces.is_empty() {
+            context
+        } else {
+            context + Tone::Dim.on("   Namespace ") + namespaces
+        });
+        let change = self
+            .change
+            .iter()
+            .map(|change| marked(State::Attention, format!("Not sent, because {change}. Check it again.")));
         let notes: Vec<_> = change.chain(self.unrunnable.iter().map(|why| marked(State::Attention, why))).collect();
         match &*self.items {
             [only] => one(&mut page, notes, only),
@@ -53,24 +60,37 @@ fn own_warnings(plan: &Plan) -> impl Iterator<Item = &String> {
 
 fn many(page: &mut Page, mut lines: Vec<Entry>, preview: &Preview) {
     let with = |verdict| preview.items.iter().filter(move |item| item.verdict() == verdict);
-    let (allowed, all) = (text::count(with(Verdict::Allowed).count()), text::plural(preview.items.len(), preview.noun()));
+    let (allowed, all) =
+        (text::count(with(Verdict::Allowed).count()), text::plural(preview.items.len(), preview.noun()));
     lines.push(Entry::field("·", format!("{allowed} of {all} can go ahead.")));
-    let warnings = preview.viable().flat_map(|plan| own_warnings(plan).map(|warning| (warning.clone(), &plan.target.name)));
+    let warnings =
+        preview.viable().flat_map(|plan| own_warnings(plan).map(|warning| (warning.clone(), &plan.target.name)));
     lines.extend(folded(warnings, State::Attention));
     page.table(&[], lines);
-    for (verdict, heading, state) in [(Verdict::Refused, "Refused", State::Failed), (Verdict::Unknown, "Skipped unless overridden", State::Unknown)] {
+    for (verdict, heading, state) in
+        [(Verdict::Refused, "Refused", State::Failed), (Verdict::Unknown, "Skipped unless overridden", State::Unknown)]
+    {
         let reasons = with(verdict).filter_map(|item| Some((item.obstacles().into_iter().next()?, &item.target.name)));
         section(page, heading, with(verdict).count(), folded(reasons, state));
     }
-    deletions(page, preview.viable().flat_map(|plan| plan.deletes.iter().map(|deletion| (Some(plan.target.name.as_str()), deletion))));
-    let going = preview.plans().filter(|plan| plan.is_allowed()).map(|plan| Entry::field("·", &plan.title)).collect_vec();
+    deletions(
+        page,
+        preview
+            .viable()
+            .flat_map(|plan| plan.deletes.iter().map(|deletion| (Some(plan.target.name.as_str()), deletion))),
+    );
+    let going =
+        preview.plans().filter(|plan| plan.is_allowed()).map(|plan| Entry::field("·", &plan.title)).collect_vec();
     section(page, "Going ahead", going.len(), going);
 }
 
 /// Each distinct sentence once, with everyone that it is said of.
 fn folded<Name: std::fmt::Display>(said: impl Iterator<Item = (String, Name)>, state: State) -> Vec<Entry> {
-    let groups = said.into_group_map().into_iter().map(|(sentence, names)| (names.iter().join(", "), sentence)).sorted();
-    let line = |(names, sentence)| Entry::new([state.tone().on(state.symbol()), state.tone().on(sentence) + Tone::Dim.on(format!(" ({names})"))]);
+    let groups =
+        said.into_group_map().into_iter().map(|(sentence, names)| (names.iter().join(", "), sentence)).sorted();
+    let line = |(names, sentence)| {
+        Entry::new([state.tone().on(state.symbol()), state.tone().on(sentence) + Tone::Dim.on(format!(" ({names})"))])
+    };
     groups.map(line).collect()
 }
 

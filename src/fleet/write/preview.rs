@@ -131,7 +131,8 @@ impl Preview {
     pub fn instead(&self) -> Option<&Offer> {
         let mut offers = self.plans().filter_map(|plan| plan.instead.as_ref());
         let first = offers.next()?;
-        let is_about_one_of_many = self.items.len() > 1 && self.items.iter().any(|item| first.targets.contains(&item.target));
+        let is_about_one_of_many =
+            self.items.len() > 1 && self.items.iter().any(|item| first.targets.contains(&item.target));
         (!is_about_one_of_many && offers.all(|offer| offer == first)).then_some(first)
     }
 
@@ -141,6 +142,7 @@ impl Preview {
 
     /// Whether the action's flags mean anything to these targets.
     pub fn has_choices(&self) -> bool {
-        matches!(self.action, Action::Upgrade { .. }) || self.items.iter().all(|item| item.target.ty == Application::TYPE)
+        matches!(self.action, Action::Upgrade { .. })
+            || self.items.iter().all(|item| item.target.ty == Application::TYPE)
     }
 }

@@ -65,7 +65,8 @@ pub struct Report {
 
 impl Report {
     pub(super) fn new(preview: &Preview) -> Self {
-        let results: Vec<_> = preview.targets().into_iter().map(|target| Arc::new((target, Outcome::Waiting))).collect();
+        let results: Vec<_> =
+            preview.targets().into_iter().map(|target| Arc::new((target, Outcome::Waiting))).collect();
         Self { title: preview.title(), action: preview.action.clone(), unfinished: results.len(), results }
     }
 
@@ -100,7 +101,8 @@ impl Report {
             Err(results) => {
                 let mut counts = results.map(|(_, outcome)| outcome.word()).counts();
                 let done = text::count(counts.remove("done").unwrap_or(0));
-                let others = counts.into_iter().sorted().map(|(word, count)| format!(", {} {word}", text::count(count)));
+                let others =
+                    counts.into_iter().sorted().map(|(word, count)| format!(", {} {word}", text::count(count)));
                 format!("{done} of {} done{}", text::count(self.results.len()), others.format(""))
             }
         };
@@ -109,7 +111,9 @@ impl Report {
 
     /// The worst first.
     pub fn page(&self) -> Page {
-        let entry = |(target, outcome): (&Ref, &Outcome)| Entry::new([Tone::Strong.on(target.name.as_str())].into_iter().chain(outcome.cells()));
+        let entry = |(target, outcome): (&Ref, &Outcome)| {
+            Entry::new([Tone::Strong.on(target.name.as_str())].into_iter().chain(outcome.cells()))
+        };
         let mut page = Page::default();
         page.table(&[], self.results().sorted_by_key(|(_, outcome)| outcome.state()).map(entry));
         page
@@ -118,7 +122,9 @@ impl Report {
     /// A new preview of the targets that changed after theirs was confirmed.
     pub fn ask_again(&self) -> Option<Preview> {
         let changed = self.results().filter_map(|(target, outcome)| match outcome {
-            Outcome::Changed(change, plan) => Some((change, Item { target: target.clone(), plan: Ok((**plan).clone()) })),
+            Outcome::Changed(change, plan) => {
+                Some((change, Item { target: target.clone(), plan: Ok((**plan).clone()) }))
+            }
             _ => None,
         });
         let (changes, items): (Vec<_>, Vec<_>) = changed.unzip();

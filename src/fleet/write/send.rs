@@ -46,7 +46,8 @@ pub async fn all(fleet: &Fleet, plan: &Plan) -> Result<Vec<Refresh>, Unsent> {
                 let asked = std::mem::take(&mut pending);
                 wait::for_refreshes(fleet, &asked, refresh_deadline(asked.len())).await.map_err(Unsent::Unknown)?;
             }
-            let cluster = fleet.cluster(&request.location.context).map_err(|unread| Unsent::Unknown(unread.to_string()))?;
+            let cluster =
+                fleet.cluster(&request.location.context).map_err(|unread| Unsent::Unknown(unread.to_string()))?;
             one(&cluster, plan, request).await
         };
         let stored = step.await.map_err(|unsent| unsent.after(index, plan.requests.len()))?;
@@ -63,7 +64,9 @@ async fn one(cluster: &Cluster, plan: &Plan, request: &Request) -> Result<Value,
         Err(Fault::Api { code: 409, .. }) if request.method != Method::Post => Err(Unsent::Conflict),
         // A gateway or a server that timed out may have passed the write on all the same.
         Err(fault @ (Fault::Unreachable(_) | Fault::Api { code: 500 | 502 | 504, .. })) => {
-            let lost = |finding: &str| Unsent::Unknown(format!("the reply was lost ({fault}), and {finding}. It was not sent again"));
+            let lost = |finding: &str| {
+                Unsent::Unknown(format!("the reply was lost ({fault}), and {finding}. It was not sent again"))
+            };
             match look_up(cluster, plan, request).await {
                 Ok(Some(stored)) => Ok(stored),
                 Ok(None) => Err(lost("the write does not show on the object")),
@@ -80,7 +83,9 @@ async fn look_up(cluster: &Cluster, plan: &Plan, request: &Request) -> Result<Op
     let place = &request.location;
     let deleted = plan.deletes.iter().map(|deletion| &deletion.object);
     let mut known = plan.action.resource().into_iter().chain([&plan.target]).chain(deleted);
-    let object = known.find(|each| each.ty.group == place.group && each.name == place.name).ok_or("it is not about the target")?;
+    let object = known
+        .find(|each| each.ty.group == place.group && each.name == place.name)
+        .ok_or("it is not about the target")?;
     let live = cluster.get(object).await.map_err(|fault| fault.to_string())?;
     let stored = |live: &Object| live.parse_as::<Value>().unwrap_or_default();
     Ok(match (request.method, live) {
@@ -101,7 +106,9 @@ async fn look_up(cluster: &Cluster, plan: &Plan, request: &Request) -> Result<Op
 /// Whether applying the merge patch again would change nothing.
 fn shows(stored: &Value, patch: &Value) -> bool {
     match patch {
-        Value::Object(fields) => fields.iter().all(|(key, field)| key == "resourceVersion" || shows(&stored[key], field)),
+        Value::Object(fields) => {
+            fields.iter().all(|(key, field)| key == "resourceVersion" || shows(&stored[key], field))
+        }
         Value::Array(items) if items.is_empty() => stored.is_null() || stored == patch,
         _ => stored == patch,
     }

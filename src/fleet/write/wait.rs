@@ -22,7 +22,8 @@ pub struct Refresh {
 
 impl Refresh {
     pub fn asked_by(request: &Request, stored: &Value) -> Option<Self> {
-        let annotation = request.body["metadata"]["annotations"].as_object()?.keys().find(|key| key.ends_with("refresh"))?;
+        let annotation =
+            request.body["metadata"]["annotations"].as_object()?.keys().find(|key| key.ends_with("refresh"))?;
         let stored = Object::from_value(&request.location.context, stored).ok()?;
         Some(Self { version: version(&stored), object: stored.key, annotation: annotation.clone() })
     }
@@ -50,7 +51,9 @@ pub async fn for_refreshes(fleet: &Fleet, asked: &[Refresh], deadline: Instant) 
         }
         let mut answers = fleet.live(&refresh.object.context, question);
         let answered = async { while !matches!(answers.next().await.value, Ok(true) | Err(Unread::Missing(_))) {} };
-        timeout_at(deadline, answered).await.map_err(|_| format!("no controller answered the refresh of {}", refresh.object))?;
+        timeout_at(deadline, answered)
+            .await
+            .map_err(|_| format!("no controller answered the refresh of {}", refresh.object))?;
     }
     Ok(())
 }
@@ -59,7 +62,8 @@ pub async fn for_refreshes(fleet: &Fleet, asked: &[Refresh], deadline: Instant) 
 /// and can undo the request, which is then made again.
 pub async fn for_termination(fleet: &Fleet, terminated: &Plan) {
     let (target, since) = (terminated.target.clone(), terminated.busy.as_ref().map(|busy| busy.since));
-    let mut answers = fleet.live(&terminated.target.context, move |world| guard::unguarded(&target, &Action::Terminate, world));
+    let mut answers =
+        fleet.live(&terminated.target.context, move |world| guard::unguarded(&target, &Action::Terminate, world));
     loop {
         match answers.next().await.value {
             Err(Unread::Missing(_)) => return,
@@ -79,7 +83,9 @@ pub async fn for_termination(fleet: &Fleet, terminated: &Plan) {
 pub async fn for_operation(fleet: &Fleet, app: &Ref, mark: Option<String>, tell: impl Fn(String)) -> Read<Progress> {
     let question = {
         let app = app.clone();
-        move |world: &World| world.existing(&app).and_then(|live| Ok((version(&live), progress(&live, mark.as_deref())?)))
+        move |world: &World| {
+            world.existing(&app).and_then(|live| Ok((version(&live), progress(&live, mark.as_deref())?)))
+        }
     };
     let (written, mut latest) = fleet.ask(&app.context, question.clone()).await?;
     let mut answers = None;

@@ -24,7 +24,10 @@ pub fn suspend(plan: &mut Plan, app: &App, world: &World) -> Read<()> {
     let body = if can_disable {
         disable
     } else {
-        plan.effects.push("Removes syncPolicy.automated, since only Argo CD 3.1 and later can disable it. `resume` restores it.".into());
+        plan.effects.push(
+            "Removes syncPolicy.automated, since only Argo CD 3.1 and later can disable it. `resume` restores it."
+                .into(),
+        );
         let saved = raw_spec(&app.object)?["syncPolicy"]["automated"].to_string();
         let mut body = set_automated(Value::Null);
         body["metadata"] = json!({"annotations": {SAVED_ANNOTATION: saved}});
@@ -41,7 +44,9 @@ pub fn suspend(plan: &mut Plan, app: &App, world: &World) -> Read<()> {
 fn keeps_enabled(app: &App, disable: &Value, world: &World) -> Read<bool> {
     let is_recent = operation::version(app, world).map(|version| version >= Version(3, 1, 0));
     Ok(match world.dry_run(&Request::patch(world.locate(app.key())?, disable.clone())) {
-        Ok(Some(Ok(stored))) => stored["spec"]["syncPolicy"]["automated"]["enabled"] == false && is_recent != Some(false),
+        Ok(Some(Ok(stored))) => {
+            stored["spec"]["syncPolicy"]["automated"]["enabled"] == false && is_recent != Some(false)
+        }
         Ok(None) => is_recent == Some(true),
         // Removing the policy works on every version.
         Ok(Some(Err(_))) | Err(_) => false,
@@ -72,7 +77,10 @@ pub fn resume(plan: &mut Plan, app: &App, world: &World) -> Read<()> {
         flags => format!("New commits are synced by themselves, with {flags}."),
     });
     if app.status.sync.status == SyncState::OutOfSync {
-        plan.warnings.push(format!("The app is OutOfSync, so a sync to {} may start at once.", app.status.sync.revisions.short()));
+        plan.warnings.push(format!(
+            "The app is OutOfSync, so a sync to {} may start at once.",
+            app.status.sync.revisions.short()
+        ));
         if automated.prune {
             tell_pruning(plan, app, Doomed::by_prune(app, &[], &app.spec.sync_policy.sync_options, world));
         }

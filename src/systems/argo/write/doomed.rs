@@ -49,7 +49,9 @@ impl Doomed {
         let default = app_default(app, options, "Prune", world);
         Self::judge(app, candidates, world, |live| match own_option(live, "Prune").or(default) {
             _ if annotated(live, "argocd.argoproj.io/hook").eq(["Skip"]) => Fate::Spared("marked as a Skip hook"),
-            Some("false") if own_option(live, "Prune").is_none() => Fate::Spared("Prune=false in the app's sync options"),
+            Some("false") if own_option(live, "Prune").is_none() => {
+                Fate::Spared("Prune=false in the app's sync options")
+            }
             Some("false") => Fate::Spared("Prune=false on the object"),
             Some("confirm") => Fate::GoesIfApproved,
             _ => Fate::Goes,
@@ -120,7 +122,10 @@ impl Doomed {
 
     pub fn warn_of_approval(&self, plan: &mut Plan, option: &str) {
         if !self.confirming.is_empty() {
-            plan.warnings.push(format!("It will wait for `approve`: {option} is set on {}.", text::some_of(&self.confirming, 3)));
+            plan.warnings.push(format!(
+                "It will wait for `approve`: {option} is set on {}.",
+                text::some_of(&self.confirming, 3)
+            ));
         }
     }
 
@@ -156,7 +161,8 @@ pub fn danger(object: &Ref, live: Option<&Arc<Object>>) -> Option<String> {
 fn cascade_of(child: &Arc<Object>) -> Option<String> {
     child.meta.finalizers.iter().find(|finalizer| is_resources_finalizer(finalizer))?;
     let listed = child.decode::<Application>().ok().filter(|child| !child.status.resources.is_empty());
-    let listed = listed.map(|child| format!(" ({})", text::some_of(child.status.resources.iter().map(|each| &each.id), 3)));
+    let listed =
+        listed.map(|child| format!(" ({})", text::some_of(child.status.resources.iter().map(|each| &each.id), 3)));
     Some(format!("its finalizer deletes all of its resources too{}", listed.unwrap_or_default()))
 }
 
@@ -172,7 +178,9 @@ fn app_default<'a>(app: &App, options: &'a [String], key: &str, world: &World) -
 
 /// Notes that protection by the app's own options cannot be relied on if the controller's version is not known.
 pub fn check_app_default(plan: &mut Plan, app: &App, options: &[String], key: &str, world: &World) {
-    if option_value(options.iter().map(String::as_str), key) == Some("false") && operation::version(app, world).is_none() {
+    if option_value(options.iter().map(String::as_str), key) == Some("false")
+        && operation::version(app, world).is_none()
+    {
         plan.unknowns.push(format!(
             "Could not tell Argo CD's version: before 3.4, {key}=false in the app's sync options protects nothing."
         ));

@@ -30,7 +30,8 @@ pub fn find_resource(app: &Arc<Object>, chosen: &Chosen, world: &World) -> Read<
     let cluster = destination(app, world)?;
     let found = listed(app).filter(|id| selection::matches(chosen, id)).unique().collect_vec();
     // A result repeats a cluster-scoped resource with the destination's namespace.
-    let is_repeat = |id: &ResourceId| found.first().is_some_and(|first| first.namespace.is_empty() && first.name == id.name);
+    let is_repeat =
+        |id: &ResourceId| found.first().is_some_and(|first| first.namespace.is_empty() && first.name == id.name);
     match found.as_slice() {
         [id, rest @ ..] if rest.iter().all(|id| is_repeat(id)) => Ok(cluster.refer(id.ty(), &id.namespace, &id.name)),
         [] => {
@@ -92,7 +93,8 @@ pub fn delete(plan: &mut Plan, app: &App, resource: &Ref, world: &World) -> Read
     if live.meta.deletion_timestamp.is_some()
         && let Some(finalizer) = live.meta.finalizers.first()
     {
-        plan.refusals.push(format!("{resource} is already being deleted, and is held by {}.", live.meta.finalizers.join(", ")));
+        plan.refusals
+            .push(format!("{resource} is already being deleted, and is held by {}.", live.meta.finalizers.join(", ")));
         let action = Action::RemoveFinalizer { from: Some(resource.clone()), finalizer: finalizer.clone() };
         plan.instead = Some(Offer::new(format!("Remove finalizer {finalizer}"), app.key().clone(), action));
     } else if running(app).is_some() && live.meta.finalizers.iter().any(|finalizer| finalizer == HOOK_FINALIZER) {
@@ -100,15 +102,29 @@ pub fn delete(plan: &mut Plan, app: &App, resource: &Ref, world: &World) -> Read
         plan.instead = Some(Offer::new("Terminate the sync", app.key().clone(), Action::Terminate));
     }
     plan.effects.push(format!("Deletes {resource} and whatever it owns, logs included."));
-    plan.effects.push(match (live.meta.controller(), app.status.resources.iter().find(|each| is(&each.id, resource))) {
-        (Some(owner), _) => format!("{}/{} controls it, and may replace it.", owner.kind, owner.name),
-        (_, Some(listed)) if !listed.hook && listed.requires_pruning => "It has left Git, so it will not come back.".into(),
-        (_, Some(listed)) if !listed.hook => format!("It is in Git, so the app creates it again {}.", keeper::next_applied(app)),
-        _ => "If Git still has this hook, the next full sync runs it afresh.".into(),
-    });
-    doomed::add_deletion(plan, app, Deletion { object: live.key.clone(), danger: doomed::danger(resource, Some(&live)) });
+    plan.effects.push(
+        match (live.meta.controller(), app.status.resources.iter().find(|each| is(&each.id, resource))) {
+            (Some(owner), _) => format!("{}/{} controls it, and may replace it.", owner.kind, owner.name),
+            (_, Some(listed)) if !listed.hook && listed.requires_pruning => {
+                "It has left Git, so it will not come back.".into()
+            }
+            (_, Some(listed)) if !listed.hook => {
+                format!("It is in Git, so the app creates it again {}.", keeper::next_applied(app))
+            }
+            _ => "If Git still has this hook, the next full sync runs it afresh.".into(),
+        },
+    );
+    doomed::add_deletion(
+        plan,
+        app,
+        Deletion { object: live.key.clone(), danger: doomed::danger(resource, Some(&live)) },
+    );
     plan.requests.push(Request::delete(world.locate(resource)?, &live.meta.uid));
-    plan.audit = audit(app, "ResourceDeleted", format!("deleted resource {}/{} '{}'", resource.ty.group, resource.ty.kind, resource.name));
+    plan.audit = audit(
+        app,
+        "ResourceDeleted",
+        format!("deleted resource {}/{} '{}'", resource.ty.group, resource.ty.kind, resource.name),
+    );
     Ok(())
 }
 
@@ -119,7 +135,9 @@ pub fn is_restartable(ty: &Type) -> bool {
 pub fn restart(plan: &mut Plan, app: &App, resource: &Ref, world: &World) -> Read<()> {
     plan.title = format!("Restart {resource} of {}", app.name());
     if !is_restartable(&resource.ty) {
-        plan.refusals.push("Only a Deployment, StatefulSet, DaemonSet or Rollout can be restarted. Delete a Pod instead.".into());
+        plan.refusals.push(
+            "Only a Deployment, StatefulSet, DaemonSet or Rollout can be restarted. Delete a Pod instead.".into(),
+        );
         return Ok(());
     }
     let Some(live) = own_object(plan, app, resource, world)? else { return Ok(()) };
@@ -140,7 +158,8 @@ pub fn restart(plan: &mut Plan, app: &App, resource: &Ref, world: &World) -> Rea
         false => json!({"template": {"metadata": {"annotations": {"kubectl.kubernetes.io/restartedAt": now}}}}),
     };
     plan.requests.push(patch_if_unchanged(&live, json!({"spec": change}), world)?);
-    plan.audit = audit(app, "ResourceActionRan", format!("ran action restart on resource {}/{resource}", resource.ty.group));
+    plan.audit =
+        audit(app, "ResourceActionRan", format!("ran action restart on resource {}/{resource}", resource.ty.group));
     Ok(())
 }
 
@@ -159,7 +178,10 @@ pub fn remove_finalizer(plan: &mut Plan, app: &App, from: Option<&Ref>, finalize
     plan.effects.push(match live.meta.deletion_timestamp {
         None => "It is not being deleted, so it stays, and a controller may put the finalizer back.".into(),
         Some(_) if left.is_empty() => {
-            plan.deletes.push(Deletion { object: live.key.clone(), danger: doomed::danger(from, None).filter(|_| from != app.key()) });
+            plan.deletes.push(Deletion {
+                object: live.key.clone(),
+                danger: doomed::danger(from, None).filter(|_| from != app.key()),
+            });
             "Nothing else holds it, so it goes at once.".into()
         }
         Some(_) => format!("It is still held by {}.", left.iter().join(", ")),
@@ -176,10 +198,16 @@ fn skipped_without(finalizer: &str) -> String {
         "kubernetes.io/pvc-protection" | "kubernetes.io/pv-protection" => "waiting until nothing uses the volume",
         "foregroundDeletion" => "waiting for the objects that it owns to go",
         _ if doomed::is_resources_finalizer(finalizer) => "deleting the app's resources, which stay in the cluster",
-        _ if finalizer.ends_with("-delete-finalizer.argocd.argoproj.io/cleanup") => "removing the delete hooks that have run",
+        _ if finalizer.ends_with("-delete-finalizer.argocd.argoproj.io/cleanup") => {
+            "removing the delete hooks that have run"
+        }
         _ if finalizer.starts_with("pre-delete-finalizer.argocd") => "the app's PreDelete hooks",
         _ if finalizer.starts_with("post-delete-finalizer.argocd") => "the app's PostDelete hooks",
-        _ => return format!("This skips whatever the owner of {finalizer} cleans up, which may lie outside the cluster."),
+        _ => {
+            return format!(
+                "This skips whatever the owner of {finalizer} cleans up, which may lie outside the cluster."
+            );
+        }
     };
     format!("This skips {skipped}.")
 }

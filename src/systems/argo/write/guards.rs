@@ -54,11 +54,15 @@ pub fn compared(plan: &mut Plan, app: &App) -> bool {
     let sync = &app.status.sync;
     let fault = match error(app, "ComparisonError") {
         Some(message) => format!("Argo CD could not render or compare the manifests: {message}"),
-        None if sync.status == SyncState::Unknown => "Argo CD could not compare the app: its sync status is Unknown.".into(),
+        None if sync.status == SyncState::Unknown => {
+            "Argo CD could not compare the app: its sync status is Unknown.".into()
+        }
         None if sync.status == SyncState::Absent || sync.revisions.all().len() != app.spec.synced_sources().len() => {
             "Argo CD has not compared the app's sources yet, so there is no revision to pin. Refresh it first.".into()
         }
-        None if !comparison_is_current(app) => "The spec has changed since Argo CD compared it. Refresh it first.".into(),
+        None if !comparison_is_current(app) => {
+            "The spec has changed since Argo CD compared it. Refresh it first.".into()
+        }
         None => {
             if app.meta().annotation(REFRESH_ANNOTATION).is_some() {
                 plan.warnings.push("A refresh is pending, which may find a newer revision.".into());

@@ -14,7 +14,7 @@ use crate::{
     model::{Action, Block, Entry, Link, Page, Read, Ref, Str, Tone, View},
     systems::{
         Tab,
-        argo::diff,
+        argo::write::pending::diff,
         shared::{age_cell, unread_note},
     },
     text,
@@ -59,7 +59,9 @@ fn commits<'a>(
     world: &'a World,
 ) -> impl Iterator<Item = (&'a Str, Read<String>)> {
     let in_git = |(_, source): &(&Str, &Source)| source.chart().is_empty() && !source.repo_url().starts_with("oci://");
-    let describe = |(revision, source): (&'a Str, &Source)| (revision, generate::describe_commit(source.repo_url(), revision, world));
+    let describe = |(revision, source): (&'a Str, &Source)| {
+        (revision, generate::describe_commit(source.repo_url(), revision, world))
+    };
     revisions.iter().zip(sources).filter(in_git).map(describe)
 }
 

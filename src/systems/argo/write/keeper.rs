@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::App;
 use crate::{
     model::{Read, Str},
-    systems::argo::{APPLICATION_SET, app},
+    systems::argo::{APPLICATION_SET, write::pending::tracking},
     world::World,
 };
 
@@ -18,15 +18,8 @@ struct Set {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct SetSpec {
-    strategy: Strategy,
     sync_policy: Policy,
     ignore_application_differences: Vec<Ignored>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Strategy {
-    r#type: Str,
 }
 
 #[derive(Default, Deserialize)]
@@ -49,12 +42,6 @@ fn set_of(app: &App, world: &World) -> Option<(Str, Read<std::sync::Arc<Set>>)> 
     Some((owner.name.clone(), set.and_then(|set| set.decode())))
 }
 
-/// The name of the app's set, unless that is known not to be a RollingSync one.
-pub fn rolling_set(app: &App, world: &World) -> Option<Str> {
-    let (name, set) = set_of(app, world)?;
-    set.ok().is_none_or(|set| set.spec.strategy.r#type == "RollingSync").then_some(name)
-}
-
 /// Who will revert a change to auto-sync. A parent reverts only the fields that Git sets.
 pub fn reverts_auto_sync(app: &App, only_adds_a_field: bool, world: &World) -> Option<String> {
     let Some((name, set)) = set_of(app, world) else {
@@ -68,7 +55,8 @@ pub fn reverts_auto_sync(app: &App, only_adds_a_field: bool, world: &World) -> O
         Ok(set) => set,
         Err(unread) => return Some(format!("Its set {name} may revert this, and could not be read: {unread}.")),
     };
-    let mut ignored = set.spec.ignore_application_differences.iter().filter(|rule| rule.name.is_empty() || rule.name == app.name());
+    let mut ignored =
+        set.spec.ignore_application_differences.iter().filter(|rule| rule.name.is_empty() || rule.name == app.name());
     if ignored.any(Ignored::covers_auto_sync) {
         return None;
     }
@@ -76,21 +64,27 @@ pub fn reverts_auto_sync(app: &App, only_adds_a_field: bool, world: &World) -> O
         policy @ ("create-only" | "create-delete") => {
             format!("Its set {name} reverts this unless the controller honours the set's {policy} policy.")
         }
-        _ => format!("Its set {name} will revert this: change the template, or list the field in ignoreApplicationDifferences."),
+        _ => format!(
+            "Its set {name} will revert this: change the template, or list the field in ignoreApplicationDifferences."
+        ),
     })
 }
 
 /// Who will create the app again once it is deleted.
 pub fn brings_back(app: &App, world: &World) -> Option<String> {
     match set_of(app, world) {
-        Some((set, _)) => Some(format!("Its set {set} will create it again at once, for as long as a generator lists it.")),
-        None => parent(app, world).map(|(parent, when)| format!("Its parent app {parent} will create it again {when}.")),
+        Some((set, _)) => {
+            Some(format!("Its set {set} will create it again at once, for as long as a generator lists it."))
+        }
+        None => {
+            parent(app, world).map(|(parent, when)| format!("Its parent app {parent} will create it again {when}."))
+        }
     }
 }
 
 /// The parent's name, and when it next applies Git.
 fn parent(app: &App, world: &World) -> Option<(Str, &'static str)> {
-    let parent = app::parent(&app.object, world).ok()??;
+    let parent = tracking::parent(&app.object, world).ok()??;
     Some((parent.name().into(), next_applied(&parent)))
 }
 
@@ -104,7 +98,8 @@ pub fn next_applied(app: &App) -> &'static str {
 
 impl Ignored {
     fn covers_auto_sync(&self) -> bool {
-        const PATHS: [&str; 4] = ["/spec", "/spec/syncPolicy", "/spec/syncPolicy/automated", "/spec/syncPolicy/automated/enabled"];
+        const PATHS: [&str; 4] =
+            ["/spec", "/spec/syncPolicy", "/spec/syncPolicy/automated", "/spec/syncPolicy/automated/enabled"];
         let jq = self.jq_path_expressions.iter().map(|path| path.trim().replace('.', "/"));
         self.json_pointers.iter().cloned().chain(jq).any(|path| PATHS.contains(&path.as_str()))
     }

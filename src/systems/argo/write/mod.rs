@@ -9,6 +9,7 @@ mod history;
 mod keeper;
 mod offers;
 mod operation;
+pub mod pending;
 mod progress;
 mod rollback;
 mod running;
@@ -52,7 +53,9 @@ pub fn plan(object: &Arc<Object>, action: &Action, world: &World) -> Read<Plan> 
         Action::Delete { cascade } => delete::delete_app(&mut plan, app, *cascade, world),
         Action::DeleteResource(resource) => fix::delete(&mut plan, app, resource, world),
         Action::Restart(resource) => fix::restart(&mut plan, app, resource, world),
-        Action::RemoveFinalizer { from, finalizer } => fix::remove_finalizer(&mut plan, app, from.as_ref(), finalizer, world),
+        Action::RemoveFinalizer { from, finalizer } => {
+            fix::remove_finalizer(&mut plan, app, from.as_ref(), finalizer, world)
+        }
         Action::Upgrade { .. } => {
             plan.title = format!("Upgrade {}", app.name());
             plan.refusals.push("An app has no version to upgrade: change its targetRevision in Git, then sync.".into());
@@ -64,7 +67,9 @@ pub fn plan(object: &Arc<Object>, action: &Action, world: &World) -> Read<Plan> 
 
 fn refresh(plan: &mut Plan, app: &App, hard: bool, world: &World) -> Read<()> {
     let (title, depth, effect) = match hard {
-        true => ("Hard refresh", "hard", "Argo CD resolves the revision, renders it without its cache and compares again."),
+        true => {
+            ("Hard refresh", "hard", "Argo CD resolves the revision, renders it without its cache and compares again.")
+        }
         false => ("Refresh", "normal", "Argo CD resolves the revision and compares again."),
     };
     // A normal refresh must not replace a hard one that is still pending.

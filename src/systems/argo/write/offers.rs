@@ -18,7 +18,11 @@ pub fn offers(object: &Arc<Object>, _: &World) -> Read<Vec<Offer>> {
     let sync = |choices| Action::Sync(choices);
     let all = [
         (running::waiting(app).is_some(), "Approve the deletions", Action::Approve),
-        (is_alive && running.is_some(), "Terminate, then sync", sync(SyncChoices { terminate_first: true, ..SyncChoices::default() })),
+        (
+            is_alive && running.is_some(),
+            "Terminate, then sync",
+            sync(SyncChoices { terminate_first: true, ..SyncChoices::default() }),
+        ),
         (running.is_some_and(|state| state.phase == Phase::Running), "Terminate", Action::Terminate),
         (can_start, "Sync", Action::sync()),
         (can_start && app.status.resources.iter().any(awaits_pruning), "Prune", Action::PRUNE),
@@ -29,7 +33,10 @@ pub fn offers(object: &Arc<Object>, _: &World) -> Read<Vec<Offer>> {
         (is_alive, "Delete the app and its resources", Action::Delete { cascade: true }),
         (is_alive, "Delete the app, keep its resources", Action::Delete { cascade: false }),
     ];
-    let fitting = all.into_iter().filter(|(fits, ..)| *fits).map(|(_, label, action)| Offer::new(label, app.key().clone(), action));
+    let fitting = all
+        .into_iter()
+        .filter(|(fits, ..)| *fits)
+        .map(|(_, label, action)| Offer::new(label, app.key().clone(), action));
     let previous = app.status.history.iter().nth_back(1).filter(|_| can_start).map(|entry| {
         let action = Action::Rollback { id: entry.id, prune: false, dry_run: false };
         Offer::new(format!("Roll back to {}", entry.revisions.short()), app.key().clone(), action)
@@ -43,8 +50,12 @@ pub fn resource_offers(app: &Ref, live: &Object) -> Vec<Offer> {
     if live.meta.deletion_timestamp.is_some() {
         return finalizer_offers(app, live, Some(key));
     }
-    let restart = fix::is_restartable(&key.ty).then(|| Offer::new(format!("Restart {key}"), app.clone(), Action::Restart(key.clone())));
-    restart.into_iter().chain([Offer::new(format!("Delete {key}"), app.clone(), Action::DeleteResource(key.clone()))]).collect()
+    let restart = fix::is_restartable(&key.ty)
+        .then(|| Offer::new(format!("Restart {key}"), app.clone(), Action::Restart(key.clone())));
+    restart
+        .into_iter()
+        .chain([Offer::new(format!("Delete {key}"), app.clone(), Action::DeleteResource(key.clone()))])
+        .collect()
 }
 
 /// A finalizer is in the way only once its object is being deleted.

@@ -70,7 +70,9 @@ impl Pinned {
     /// The form follows the app's: a list of one source is still a list.
     pub fn new(is_multi_source: bool, revisions: Vec<Str>, sources: Vec<Source>) -> Self {
         match (revisions.first(), sources.first()) {
-            (Some(revision), Some(source)) if !is_multi_source => Self::One { revision: revision.clone(), source: source.clone() },
+            (Some(revision), Some(source)) if !is_multi_source => {
+                Self::One { revision: revision.clone(), source: source.clone() }
+            }
             _ => Self::Several { revisions, sources },
         }
     }

@@ -61,7 +61,8 @@ pub fn sources_of(entry: &Deployed) -> &[Source] {
 fn describe(plan: &mut Plan, entry: &Deployed, sync: &Sync, world: &World) {
     let when = entry.deployed_at.map(|time| format!(" {} ago", text::age(world.now() - time))).unwrap_or_default();
     let verb = if sync.dry_run { "Validates" } else { "Applies" };
-    plan.effects.push(format!("{verb} {}, with the source settings that it was deployed with{when}.", sync.pinned.short()));
+    plan.effects
+        .push(format!("{verb} {}, with the source settings that it was deployed with{when}.", sync.pinned.short()));
     plan.effects.push("The spec stays as it is, so the next sync deploys the tracked revision again.".into());
     if !sync.prune {
         plan.effects.push("Resources added since then are left in place.".into());

@@ -22,7 +22,9 @@ pub fn terminate(plan: &mut Plan, app: &App, world: &World) -> Read<()> {
     if running(app).is_some_and(|state| state.phase == Phase::Terminating) {
         plan.refusals.push("The operation is already being terminated.".into());
     }
-    if let Ok(Some(closed)) = windows::blocking(app, app.operation.as_ref().is_none_or(|op| !op.initiated_by.automated), world) {
+    if let Ok(Some(closed)) =
+        windows::blocking(app, app.operation.as_ref().is_none_or(|op| !op.initiated_by.automated), world)
+    {
         plan.warnings.push(format!("It stays Terminating while syncs are blocked: {closed}."));
     }
     plan.basis = json!(running(app).map(|state| state.started_at));
@@ -49,7 +51,8 @@ fn end_operation(plan: &mut Plan, app: &App, world: &World) -> Read<()> {
         });
         return Ok(());
     };
-    let age = state.started_at.map(|time| format!(", started {} ago", text::age(world.now() - time))).unwrap_or_default();
+    let age =
+        state.started_at.map(|time| format!(", started {} ago", text::age(world.now() - time))).unwrap_or_default();
     let revision = state.operation.sync.revisions.short();
     let ends = format!("Ends the sync to {revision}{age}. Nothing is undone, and no SyncFail hook or retry follows.");
     plan.effects.insert(0, ends.replace(" to ,", ","));

@@ -22,13 +22,16 @@ pub fn resolve(app: &App, picked: &[Chosen], excluded: &[Chosen]) -> Result<Vec<
             return Err(format!("{chosen} is not among the resources of {}; hooks cannot be chosen.", app.name()));
         }
         if found.len() > 1 && chosen.name != Chosen::ANY && chosen.kind != Chosen::ANY {
-            let each = found.iter().map(|id| format!("{}:{}:{}/{}", id.group, id.kind, id.namespace, id.name)).join(", ");
+            let each =
+                found.iter().map(|id| format!("{}:{}:{}/{}", id.group, id.kind, id.namespace, id.name)).join(", ");
             return Err(format!("{chosen} names more than one resource: {each}."));
         }
     }
     let is_in = |list: &[Chosen], id: &ResourceId| list.iter().any(|chosen| matches(chosen, id));
     let kept = all().filter(|id| (picked.is_empty() || is_in(picked, id)) && !is_in(excluded, id));
-    Some(kept.cloned().collect_vec()).filter(|kept| !kept.is_empty()).ok_or_else(|| "No resource is left to sync.".into())
+    Some(kept.cloned().collect_vec())
+        .filter(|kept| !kept.is_empty())
+        .ok_or_else(|| "No resource is left to sync.".into())
 }
 
 pub fn matches(chosen: &Chosen, id: &ResourceId) -> bool {

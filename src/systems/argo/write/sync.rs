@@ -5,14 +5,14 @@ use itertools::Itertools;
 use super::{
     App, audit,
     doomed::{self, Doomed, awaits_pruning},
-    guards, keeper,
+    guards,
     operation::{self, Force, Pinned, Strategy, Sync},
     running, selection,
 };
 use crate::{
     api::argo::{ResourceStatus, Source, SyncState},
     model::{Action, Chosen, Consent, Offer, Plan, Preparation, Read, Str, SyncChoices},
-    systems::argo::set,
+    systems::argo::write::pending::set,
     text,
     world::World,
 };
@@ -90,7 +90,8 @@ pub fn prune(plan: &mut Plan, app: &App, chosen: &[Chosen], world: &World) -> Re
         }
         tell_pruning(plan, app, doomed);
         plan.effects.extend(comparison_age(app, world));
-        plan.choices.resources = app.status.resources.iter().filter(|each| awaits_pruning(each)).map(selection::choice).collect();
+        plan.choices.resources =
+            app.status.resources.iter().filter(|each| awaits_pruning(each)).map(selection::choice).collect();
     }
     warn_of_auto_sync(plan, app, "A prune");
     guards::idle(plan, app, world);
@@ -108,13 +109,10 @@ fn start(plan: &mut Plan, app: &App, sync: &Sync, reason: &str, world: &World) -
     if sync.pinned.is_ignored(app, world) {
         plan.warnings.push("Argo CD before 2.12 cannot pin several sources: it deploys the newest of each.".into());
     }
-    if !sync.dry_run {
-        advise_on_rollout(plan, app, &sync.pinned, world);
-    }
-    plan.preparation = match keeper::rolling_set(app, world) {
+    plan.preparation = match advise_on_rollout(plan, app, sync, world) {
         _ if app.meta().deletion_timestamp.is_some() => Preparation::None,
-        Some(set) => Preparation::AskToRefresh(format!("Refresh first? That can move the rollout of set {set}.")),
-        None => Preparation::Refresh,
+        true => Preparation::AskToRefresh("Refresh first? In a RollingSync set that can move the rollout.".into()),
+        false => Preparation::Refresh,
     };
     let named = |(revision, source): (&Str, &Source)| match source.target_revision() {
         tracked if tracked != revision && is_as_compared(app, &sync.pinned) => format!("{tracked} ({revision})"),
@@ -128,18 +126,27 @@ fn start(plan: &mut Plan, app: &App, sync: &Sync, reason: &str, world: &World) -
 
 fn options(app: &App, choices: &SyncChoices) -> Vec<String> {
     let base = choices.options.as_ref().unwrap_or(&app.spec.sync_policy.sync_options);
-    let is_replaced = |option: &&String| choices.more_options.iter().any(|more| more.split('=').next() == option.split('=').next());
+    let is_replaced =
+        |option: &&String| choices.more_options.iter().any(|more| more.split('=').next() == option.split('=').next());
     base.iter().filter(|option| !is_replaced(option)).chain(&choices.more_options).cloned().collect()
 }
 
-fn advise_on_rollout(plan: &mut Plan, app: &App, pinned: &Pinned, world: &World) {
-    let other = pinned.each().filter(|_| !is_as_compared(app, pinned)).map(|(revision, _)| revision.to_string()).collect_vec();
+/// Returns whether the app may be in a RollingSync set.
+fn advise_on_rollout(plan: &mut Plan, app: &App, sync: &Sync, world: &World) -> bool {
+    let pinned = &sync.pinned;
+    let other =
+        pinned.each().filter(|_| !is_as_compared(app, pinned)).map(|(revision, _)| revision.to_string()).collect_vec();
     match set::manual_sync_advice(app, &other, world) {
+        Ok(advice) if sync.dry_run => advice.is_rolling,
         Ok(advice) => {
             plan.warnings.extend(advice.warnings);
             plan.instead = plan.instead.take().or(advice.instead);
+            advice.is_rolling
         }
-        Err(unread) => plan.warnings.push(format!("Could not check the order of its set's rollout: {unread}.")),
+        Err(unread) => {
+            plan.warnings.push(format!("Could not check the order of its set's rollout: {unread}."));
+            true
+        }
     }
 }
 
@@ -172,7 +179,8 @@ pub fn is_as_compared(app: &App, pinned: &Pinned) -> bool {
 }
 
 fn describe_changes(plan: &mut Plan, app: &App, sync: &Sync, world: &World) {
-    let in_scope = |each: &&ResourceStatus| !each.hook && (sync.resources.is_empty() || sync.resources.contains(&each.id));
+    let in_scope =
+        |each: &&ResourceStatus| !each.hook && (sync.resources.is_empty() || sync.resources.contains(&each.id));
     let scope = || app.status.resources.iter().filter(in_scope);
     let differing = scope().filter(|each| each.status != SyncState::Synced && !each.requires_pruning).collect_vec();
     let tracked = sync.pinned.each().map(|(_, source)| source.target_revision()).join(",");
@@ -207,7 +215,8 @@ fn describe_other_revision(plan: &mut Plan, app: &App, sync: &Sync) {
         if name.is_empty() {
             plan.refusals.push(format!("No revision of {} has been compared: give one.", source.repo_url()));
         } else if source.chart().is_empty() {
-            plan.warnings.push(format!("{name} is resolved only when the sync starts. Give a commit to be sure of it."));
+            plan.warnings
+                .push(format!("{name} is resolved only when the sync starts. Give a commit to be sure of it."));
         }
     }
     if app.spec.sync_policy.auto_sync().is_some() && !sync.dry_run {
@@ -245,7 +254,8 @@ fn comparison_age(app: &App, world: &World) -> Option<String> {
 
 fn warn_of_choices(plan: &mut Plan, app: &App, sync: &Sync, force: bool) {
     let last = app.status.operation_state.as_ref();
-    let dropped = app.spec.sync_policy.sync_options.iter().filter(|option| !sync.sync_options.contains(option)).join(", ");
+    let dropped =
+        app.spec.sync_policy.sync_options.iter().filter(|option| !sync.sync_options.contains(option)).join(", ");
     let warnings = [
         (!sync.resources.is_empty(), "No hook runs in a sync of chosen resources, and it is not added to the history."),
         (matches!(sync.sync_strategy, Strategy::Apply(_)), "No hook runs in an apply-only sync."),
@@ -274,14 +284,16 @@ fn warn_of_choices(plan: &mut Plan, app: &App, sync: &Sync, force: bool) {
 /// Auto-sync asks only whether a revision was attempted, not how much of it.
 fn warn_of_auto_sync(plan: &mut Plan, app: &App, attempt: &str) {
     if app.spec.sync_policy.auto_sync().is_some() {
-        plan.warnings.push(format!("{attempt} counts as this revision's attempt, so auto-sync may not deploy it in full."));
+        plan.warnings
+            .push(format!("{attempt} counts as this revision's attempt, so auto-sync may not deploy it in full."));
     }
 }
 
 fn offer_choices(plan: &mut Plan, app: &App, in_effect: &[String]) {
     let known = app.spec.sync_policy.sync_options.iter().map(String::as_str).chain(COMMON_OPTIONS);
     let options = known.chain(in_effect.iter().map(String::as_str)).unique();
-    plan.choices.options = options.map(|option| (option.to_owned(), in_effect.iter().any(|each| each == option))).collect();
+    plan.choices.options =
+        options.map(|option| (option.to_owned(), in_effect.iter().any(|each| each == option))).collect();
     plan.choices.resources = app.status.resources.iter().filter(|each| !each.hook).map(selection::choice).collect();
     plan.choices.revisions = app.spec.synced_sources().iter().map(|source| source.target_revision().into()).collect();
 }

@@ -85,7 +85,8 @@ fn projects_of(app: &Live<Application>, world: &World) -> Read<Vec<Live<AppProje
 }
 
 fn global_projects(setting: &str) -> Read<Vec<GlobalProject>> {
-    let malformed = |error: &dyn fmt::Display| Unread::Failed(format!("globalProjects in argocd-cm is malformed: {error}"));
+    let malformed =
+        |error: &dyn fmt::Display| Unread::Failed(format!("globalProjects in argocd-cm is malformed: {error}"));
     let value = text::yaml::read(setting).map_err(|error| malformed(&error))?;
     Ok(serde_json::from_value::<Option<_>>(value).map_err(|error| malformed(&error))?.unwrap_or_default())
 }
@@ -141,7 +142,8 @@ struct Window<'a> {
 
 impl<'a> Window<'a> {
     fn read(rule: &'a SyncWindow, project: &'a str) -> Result<Self, String> {
-        let invalid = |why: String| format!("{} window {:?} of project {project} is invalid: {why}", rule.kind, rule.schedule);
+        let invalid =
+            |why: String| format!("{} window {:?} of project {project} is invalid: {why}", rule.kind, rule.schedule);
         let schedule = rule.schedule.parse().map_err(invalid)?;
         let duration = go_duration(&rule.duration);
         let duration = duration.ok_or_else(|| invalid(format!("{:?} is not a duration", rule.duration)))?;
@@ -199,7 +201,8 @@ mod tests {
 
     #[test]
     fn a_closed_window_says_when_it_opens() {
-        let (morning, night) = (window("deny", "0 9 * * *", "1h30m", false), window("allow", "0 22 * * 3", "2h", false));
+        let (morning, night) =
+            (window("deny", "0 9 * * *", "1h30m", false), window("allow", "0 22 * * 3", "2h", false));
         assert_eq!(opens(json!([morning]), true).unwrap(), "Mon 10:30");
         assert_eq!(opens(json!([morning, night]), true).unwrap(), "Wed 22:00");
         assert_eq!(opens(json!([window("deny", "* 8-16 * * *", "1h", false)]), true).unwrap(), "Mon 17:59");
@@ -209,7 +212,8 @@ mod tests {
 
     #[test]
     fn a_time_zone_shifts_the_window_and_an_unknown_one_is_utc() {
-        let zoned = |zone: &str| json!([{"kind": "deny", "schedule": "0 11 * * *", "duration": "1h", "timeZone": zone}]);
+        let zoned =
+            |zone: &str| json!([{"kind": "deny", "schedule": "0 11 * * *", "duration": "1h", "timeZone": zone}]);
         assert_eq!(opens(zoned("Europe/Berlin"), true).unwrap(), "Mon 11:00");
         assert_eq!(opens(zoned("Nowhere/Else"), true), None);
     }
@@ -229,7 +233,8 @@ mod tests {
 
     #[test]
     fn any_list_matches_unless_the_window_asks_for_all() {
-        let destination = Destination { server: "https://eu.example.com".into(), namespace: "shop".into(), ..Destination::default() };
+        let destination =
+            Destination { server: "https://eu.example.com".into(), namespace: "shop".into(), ..Destination::default() };
         let hits = |rule: Value| applies(&serde_json::from_value(rule).unwrap(), "cart", &destination);
         assert!(hits(json!({"applications": ["other"], "clusters": ["https://eu.*"]})));
         assert!(!hits(json!({"applications": ["other"], "clusters": ["https://eu.*"], "andOperator": true})));
