@@ -24,8 +24,8 @@ pub use target::Target;
 use crate::{demo, fleet, model::Ref, text, tui};
 
 pub fn main() -> ExitCode {
-    // Another provider can only be there if a test installed it.
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    #[expect(deprecated, reason = "ring is what kube uses, and it builds without CMake")]
+    let _already_installed = rustls::crypto::ring::default_provider().install_default();
     let arguments = Arguments::parse();
     let outcome = match tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build() {
         Ok(runtime) => {

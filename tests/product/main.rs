@@ -1,0 +1,17 @@
+//! The program as its users meet it: the real binary, a real API server, a real terminal.
+//!
+//! One test binary, so that all tests share one server.
+
+mod apps;
+mod dashboard;
+mod forges;
+mod generate;
+mod kubevela;
+mod look;
+mod olm;
+mod sets;
+mod shift;
+mod support;
+mod template;
+mod tree;
+mod writes;

@@ -1,0 +1,3 @@
+//! What an on-call shift does to the connection: bad input, odd logins, missing rights, broken links.
+
+mod input;

@@ -1,0 +1,36 @@
+//! Servers, terminals and sample objects for tests and the benchmark.
+
+mod crds;
+mod daemon;
+mod kubelet;
+mod pki;
+mod program;
+mod redis;
+mod scene;
+mod server;
+mod terminal;
+mod tools;
+
+use std::time::{Duration, Instant};
+
+pub use program::*;
+pub use redis::*;
+pub use scene::*;
+pub use server::*;
+pub use terminal::*;
+
+/// Generous, since nothing here is timed: only a test that fails waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(90);
+
+/// Waits until `check` gives something.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        if let Some(found) = check() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(25));
+    }
+}
