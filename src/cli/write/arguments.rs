@@ -60,6 +60,8 @@ pub enum Command {
         #[command(flatten)]
         writing: Writing,
     },
+    /// List what an app has deployed, with the ids that rollback takes
+    History(Target),
     /// Sync an app to an entry of its history
     Rollback {
         /// The app, then the id of the entry

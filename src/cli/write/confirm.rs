@@ -54,5 +54,8 @@ async fn agrees(question: &str, writing: &Writing) -> Result<bool, Failure> {
 async fn prompt(question: &str) -> Result<String, Failure> {
     write!(std::io::stderr(), "\n{} ", text::safe(question))?;
     let line = tokio::task::spawn_blocking(|| std::io::stdin().lines().next().transpose());
-    Ok(line.await.map_err(std::io::Error::from)??.unwrap_or_default().trim().to_owned())
+    tokio::select! {
+        line = line => Ok(line.map_err(std::io::Error::from)??.unwrap_or_default().trim().to_owned()),
+        _ = tokio::signal::ctrl_c() => Err(Failure::new(Exit::Refused, "not confirmed")),
+    }
 }

@@ -10,7 +10,7 @@ use crate::{
     api::{Typed, argo::Application},
     cli::{self, Exit, Failure, Output, Session},
     fleet::write::{Approval, Outcome, Pace, Preview, Report, Writer},
-    model::{Block, Ref, Tone},
+    model::{Block, Ref, State, Tone},
     systems::argo::write::pending::{HookLine, HookOutput},
 };
 
@@ -39,10 +39,10 @@ pub async fn run(session: &Session, writer: &Writer, preview: &Preview, order: &
                 if report.is_finished() {
                     break report;
                 }
-                let (line, now) = (report.summary(), tokio::time::Instant::now());
-                if line.to_string() != printed && (!is_bulk || now >= quiet_until) {
-                    (printed, quiet_until) = (line.to_string(), now + BULK_PROGRESS_INTERVAL);
-                    say(session, line)?;
+                let (line, now) = (report.progress(), tokio::time::Instant::now());
+                if line != printed && (!is_bulk || now >= quiet_until) {
+                    say(session, State::Progressing.mark(&line))?;
+                    (printed, quiet_until) = (line, now + BULK_PROGRESS_INTERVAL);
                 }
             }
         }

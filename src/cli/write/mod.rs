@@ -1,8 +1,9 @@
-//! The commands that write, and `wait`.
+//! The commands that write, with `history` before them and `wait` after.
 
 mod arguments;
 mod confirm;
 mod follow;
+mod history;
 mod plan_json;
 mod selection;
 mod wait;
@@ -17,7 +18,7 @@ use super::{Exit, Failure, Outcome, Output, Session};
 use crate::{
     fleet::write::{Item, Preview, Verdict, Writer},
     layout,
-    model::{Action, Block, Page, Ref, Tone},
+    model::{Action, Block, Page, Ref, Text, Tone},
 };
 
 pub async fn run(command: Command, session: &Session) -> Outcome {
@@ -69,6 +70,7 @@ pub async fn run(command: Command, session: &Session) -> Outcome {
             let (targets, action) = (selection.resolve(session).await?, Action::Rollback { id, prune, dry_run });
             Order { targets, action, writing, following: Some(following) }.carry_out(session).await
         }
+        Command::History(target) => history::run(session, session.resolve(&target).await?).await,
         Command::Wait { target, timeout } => wait::run(session, &session.resolve(&target).await?, timeout).await,
     }
 }
@@ -132,11 +134,9 @@ fn titled(preview: &Preview) -> Page {
 }
 
 fn refusal(preview: &Preview) -> Failure {
-    let message = match preview.verdict() {
-        Verdict::Unknown => "a guard could not be evaluated; --ignore-unknown overrides it",
-        _ => "refused",
-    };
-    Failure::new(Exit::Refused, message)
+    let first = preview.unrunnable.clone().or_else(|| preview.items.first()?.obstacles().into_iter().next());
+    let way_out = if preview.verdict() == Verdict::Unknown { " --ignore-unknown overrides that." } else { "" };
+    Failure::new(Exit::Refused, format!("refused. {}{way_out}", first.unwrap_or_default()))
 }
 
 /// Prints for a person to read. Where standard output is for data, it goes to standard error.
@@ -150,6 +150,6 @@ fn show(session: &Session, page: &Page) -> Outcome {
     Ok(Exit::Done)
 }
 
-fn say(session: &Session, line: impl Into<crate::model::Text>) -> Outcome {
+fn say(session: &Session, line: impl Into<Text>) -> Outcome {
     show(session, &vec![Block::Paragraph(line.into())].into())
 }

@@ -118,6 +118,7 @@ impl Job<'_> {
         match self.unless_cancelled(wait::for_operation(&self.writer.fleet, target, mark.clone(), tell)).await {
             Some(Ok(Progress::Succeeded(message))) => Outcome::Done(written.with_remark(&message)),
             Some(Ok(Progress::Failed(message))) => Outcome::Failed(written.with_remark(&message)),
+            Some(Ok(Progress::Queued)) => Outcome::Unknown("sent, but no controller has started the operation".into()),
             Some(Ok(_)) => Outcome::Unknown("another operation has replaced this one's result".into()),
             Some(Err(unread)) => Outcome::Unknown(format!("sent, but it could not be followed: {unread}")),
             None => Outcome::Unknown("sent, and not followed to its end: the operation goes on".into()),

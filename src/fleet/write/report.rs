@@ -92,9 +92,13 @@ impl Report {
         self.results().map(|(_, outcome)| outcome.state()).min().unwrap_or(State::Ok)
     }
 
-    /// One line.
+    /// One line, with the title.
     pub fn summary(&self) -> Text {
-        let progress = match self.results().exactly_one() {
+        self.state().mark(format!("{}: {}", self.title, self.progress()))
+    }
+
+    pub fn progress(&self) -> String {
+        match self.results().exactly_one() {
             Ok((_, Outcome::Waiting)) => "sending".to_owned(),
             Ok((_, outcome @ (Outcome::Running(_) | Outcome::Done(_)))) => outcome.detail().to_owned(),
             Ok((_, outcome)) => format!("{}: {}", outcome.word(), outcome.detail()),
@@ -105,8 +109,7 @@ impl Report {
                     counts.into_iter().sorted().map(|(word, count)| format!(", {} {word}", text::count(count)));
                 format!("{done} of {} done{}", text::count(self.results.len()), others.format(""))
             }
-        };
-        self.state().mark(format!("{}: {progress}", self.title))
+        }
     }
 
     /// The worst first.

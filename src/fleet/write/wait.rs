@@ -1,5 +1,7 @@
 //! Waits for a controller's answer to a write, by watching the object.
 
+use std::time::Duration;
+
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
@@ -11,6 +13,8 @@ use crate::{
     systems::argo::write::{Progress, progress},
     world::World,
 };
+
+const PICKUP_PATIENCE: Duration = Duration::from_secs(300);
 
 /// A request for a refresh, which its controller answers by removing the annotation.
 #[derive(Clone)]
@@ -79,7 +83,7 @@ pub async fn for_termination(fleet: &Fleet, terminated: &Plan) {
     }
 }
 
-/// Tells of each step of the operation with this mark, and returns how it ended.
+/// Tells of each step of the operation with this mark, and returns how it ended, or that it never began.
 pub async fn for_operation(fleet: &Fleet, app: &Ref, mark: Option<String>, tell: impl Fn(String)) -> Read<Progress> {
     let question = {
         let app = app.clone();
@@ -88,14 +92,20 @@ pub async fn for_operation(fleet: &Fleet, app: &Ref, mark: Option<String>, tell:
         }
     };
     let (written, mut latest) = fleet.ask(&app.context, question.clone()).await?;
-    let mut answers = None;
-    while let Progress::Running(message) = &latest {
-        tell(message.clone());
-        match answers.get_or_insert_with(|| fleet.live(&app.context, question.clone())).next().await.value {
-            Ok((version, progress)) if version >= written => latest = progress,
-            Err(unread @ (Unread::Missing(_) | Unread::Forbidden(_))) => return Err(unread),
-            _ => {}
+    let (mut answers, deadline) = (None, Instant::now() + PICKUP_PATIENCE);
+    loop {
+        match &latest {
+            Progress::Queued => tell("waiting for Argo CD to start the operation".into()),
+            Progress::Running(message) => tell(message.clone()),
+            _ => return Ok(latest),
+        }
+        let next = answers.get_or_insert_with(|| fleet.live(&app.context, question.clone())).next();
+        let answer = if latest == Progress::Queued { timeout_at(deadline, next).await } else { Ok(next.await) };
+        match answer.map(|answer| answer.value) {
+            Ok(Ok((version, progress))) if version >= written => latest = progress,
+            Ok(Err(unread @ (Unread::Missing(_) | Unread::Forbidden(_)))) => return Err(unread),
+            Ok(_) => {}
+            Err(_) => return Ok(latest),
         }
     }
-    Ok(latest)
 }

@@ -86,6 +86,7 @@ pub fn resume(plan: &mut Plan, app: &App, world: &World) -> Read<()> {
         }
     }
     plan.warnings.extend(keeper::reverts_auto_sync(app, false, world));
+    plan.basis = json!(app.status.sync.revisions.all());
     update_spec(plan, app, body, world)
 }
 
@@ -99,7 +100,7 @@ fn set_automated(automated: Value) -> Value {
 }
 
 fn update_spec(plan: &mut Plan, app: &App, body: Value, world: &World) -> Read<()> {
-    plan.basis = json!([raw_spec(&app.object)?, body, app.status.sync.revisions.all()]);
+    plan.basis = json!([plan.basis, raw_spec(&app.object)?, body]);
     plan.requests.push(patch_if_unchanged(&app.object, body, world)?);
     plan.audit = audit(app, "ResourceUpdated", "updated application spec");
     Ok(())

@@ -14,6 +14,7 @@ use crate::{
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Progress {
+    Queued,
     Running(String),
     Succeeded(String),
     Failed(String),
@@ -29,8 +30,9 @@ pub fn progress(object: &Arc<Object>, mark: Option<&str>) -> Read<Progress> {
     };
     let is_pending = app.operation.as_ref().is_some_and(is_ours);
     Ok(match app.status.operation_state.as_ref().filter(|state| is_ours(&state.operation)) {
+        Some(state) if !state.phase.is_final() && state.message.is_empty() => Progress::Running("started".into()),
         Some(state) if !state.phase.is_final() => Progress::Running(state.message.clone()),
-        _ if is_pending => Progress::Running("waiting for Argo CD to start the operation".into()),
+        _ if is_pending => Progress::Queued,
         Some(state) if state.phase == Phase::Succeeded => Progress::Succeeded(success(state)),
         Some(state) => Progress::Failed(failure(state)),
         None => Progress::Replaced,

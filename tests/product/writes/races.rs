@@ -1,0 +1,160 @@
+//! Other writers, and replies that never come.
+
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread,
+};
+
+use itertools::Itertools;
+use parking_lot::Mutex;
+use syncdeck::{
+    api::Query,
+    fleet::{Change, write::Verdict},
+    model::{Action, SyncChoices},
+};
+
+use super::*;
+use crate::support::{path_of, wait_on};
+
+const OPERATORS: usize = 2;
+const PLANS: usize = 1000;
+
+/// What the user confirms: the request's sync, and what it deletes.
+#[derive(Debug, PartialEq)]
+struct Shown {
+    sync: Value,
+    deletes: Vec<String>,
+}
+
+/// Changes the app without pause: noise, its revision, its options, its prune set, and operations of its own.
+fn interfere(scene: &Scene, app: &Value, maps: &[Value; 2], is_over: &AtomicBool) {
+    let mut random = fastrand::Rng::with_seed(11);
+    while !is_over.load(Ordering::Relaxed) {
+        let patch = match random.u8(..80) {
+            0 => json!({"status": {"sync": {"revision": random.choice([OLDER, NEWER, REVISION])}}}),
+            1 => json!({"spec": {"syncPolicy": {"syncOptions": [format!("PruneLast={}", random.bool())]}}}),
+            2 => json!({"status": {"resources": maps.iter().take(random.usize(..=2)).map(left_git).collect_vec()}}),
+            3..6 => {
+                let seen = scene.get(app).unwrap();
+                let start = json!({"metadata": {"resourceVersion": seen["metadata"]["resourceVersion"]}, "operation": {"rival": true}});
+                if seen["operation"].is_null() && scene.request("PATCH", &path_of(app), &start).is_ok() {
+                    scene.patch(app, json!({"status": {"noise": random.u32(..)}}));
+                    scene.patch(app, json!({"operation": null}));
+                }
+                continue;
+            }
+            6..40 => json!({"status": {"noise": random.u32(..)}}),
+            _ => {
+                scene.get(app);
+                continue;
+            }
+        };
+        scene.patch(app, patch);
+    }
+}
+
+/// Confirms plans, keeping each preview until it is turned down. Returns the previews by reason, and the outcomes.
+fn operate(scene: &Scene, app: &Value, writer: &Writer, operator: usize) -> (HashMap<String, Shown>, Vec<&'static str>) {
+    let (mut previews, mut outcomes, mut kept) = (HashMap::new(), Vec::new(), None);
+    while outcomes.len() < PLANS / OPERATORS {
+        let preview = kept.take().unwrap_or_else(|| {
+            let (writer, target, reason) = (writer.clone(), app_ref(scene, "cart"), format!("{operator}-{}", outcomes.len()));
+            let action = Action::Sync(SyncChoices { prune: true, reason: reason.clone(), ..SyncChoices::default() });
+            let preview = wait_on(async move { writer.prepare(&[target], &action).await });
+            let plan = preview.plans().next().unwrap();
+            let deletes = plan.deletes.iter().map(|deletion| deletion.object.name.to_string()).collect();
+            previews.insert(reason, Shown { sync: plan.requests[0].body["operation"]["sync"].clone(), deletes });
+            preview
+        });
+        if preview.verdict() != Verdict::Allowed {
+            continue;
+        }
+        let outcome = outcome_of(writer, &preview);
+        if outcome == "done" {
+            scene.patch(app, json!({"operation": null}));
+        }
+        kept = Some(preview).filter(|_| outcome != "changed");
+        outcomes.push(outcome);
+    }
+    (previews, outcomes)
+}
+
+fn outcome_of(writer: &Writer, preview: &Preview) -> &'static str {
+    let (writer, preview) = (writer.clone(), preview.clone());
+    wait_on(async move {
+        let mut run = writer.run(&preview, Approval::default());
+        loop {
+            let report = run.changed().await;
+            if report.is_finished() {
+                return report.results().next().unwrap().1.word();
+            }
+        }
+    })
+}
+
+#[test]
+fn a_thousand_plans_against_a_changing_app_never_differ_from_their_preview_or_overwrite_an_operation() {
+    let scene = Server::shared().scene();
+    let maps = ["one", "two"].map(|name| scene.create(&config_map(&scene.namespace, name, json!({}))));
+    let app = cart(&scene, json!({"spec": {"syncPolicy": {"syncOptions": ["PruneLast=true"]}}, "status": {"resources": []}}));
+    let versions = Arc::new(Mutex::new(Vec::<Value>::new()));
+    let (target, seen) = (app_ref(&scene, "cart"), versions.clone());
+    let (writer, _subscription) = wait_on(async move {
+        let fleet = fleet_of(&target.namespace);
+        let subscription = fleet.subscribe(CONTEXT, Query::one(&target), move |change| {
+            if let Change::Applied(object) = change {
+                seen.lock().push(object.parse_as().unwrap());
+            }
+        });
+        (Writer::new(fleet), subscription)
+    });
+    eventually("the watch", || versions.lock().first().cloned());
+
+    let is_over = AtomicBool::new(false);
+    let (previews, outcomes): (Vec<_>, Vec<_>) = thread::scope(|threads| {
+        let (scene, app, writer) = (&scene, &app, &writer);
+        threads.spawn(|| interfere(scene, app, &maps, &is_over));
+        let operators = (0..OPERATORS).map(|operator| threads.spawn(move || operate(scene, app, writer, operator))).collect_vec();
+        let results = operators.into_iter().map(|operator| operator.join()).collect_vec();
+        is_over.store(true, Ordering::Relaxed);
+        results.into_iter().map(Result::unwrap).unzip()
+    });
+    let last = scene.patch(&app, json!({"status": {"noise": "last"}}));
+    eventually("the last version", || versions.lock().last().filter(|&seen| seen["status"] == last["status"]).cloned());
+
+    let (previews, counts) = (previews.into_iter().flatten().collect::<HashMap<_, _>>(), outcomes.concat().into_iter().counts());
+    let versions = versions.lock();
+    let is_our_write = |(before, after): &(&Value, &Value)| after["operation"]["info"].is_array() && after["operation"] != before["operation"];
+    let writes = versions.iter().tuple_windows().filter(is_our_write).collect_vec();
+    for (before, after) in &writes {
+        assert!(before["operation"].is_null(), "overwrote {}", before["operation"]);
+        let sync = after["operation"]["sync"].clone();
+        assert_eq!((&sync["revision"], &sync["syncOptions"]), (&before["status"]["sync"]["revision"], &before["spec"]["syncPolicy"]["syncOptions"]));
+        let deletes = before["status"]["resources"].as_array().unwrap().iter().map(|each| each["name"].as_str().unwrap().into()).collect();
+        assert_eq!(Shown { sync, deletes }, previews[after["operation"]["info"][0]["value"].as_str().unwrap()]);
+    }
+    println!("{} versions, {counts:?}", versions.len());
+    assert_eq!(writes.len(), counts["done"]);
+    assert!(counts.contains_key("changed") && counts.contains_key("refused") && !counts.contains_key("unknown"), "{counts:?}");
+}
+
+#[test]
+fn an_app_created_again_under_the_same_name_is_not_the_one_that_was_chosen() {
+    let scene = Server::shared().scene();
+    let app = cart(&scene, json!({}));
+    let target = app_ref(&scene, "cart");
+    let (writer, preview) = wait_on(async move {
+        let writer = Writer::new(fleet_of(&target.namespace));
+        (writer.clone(), writer.prepare(&[target], &Action::sync()).await)
+    });
+    scene.delete(&app);
+    assert_eq!(outcome_of(&writer, &preview), "refused");
+    let again = cart(&scene, json!({}));
+    assert_eq!(outcome_of(&writer, &preview), "changed");
+    assert_eq!(wait_on(async move { writer.revise(&preview, &Action::sync()).await.verdict() }), Verdict::Refused);
+    assert_eq!(scene.get(&again).unwrap(), again);
+}
