@@ -1,0 +1,177 @@
+//! Draws the visible part of a list.
+
+use itertools::Itertools;
+use ratatui::layout::Rect;
+
+use super::{
+    Field, List, Standing,
+    field::verdict,
+    outline::Line,
+    rows::Sort,
+    table::Columns,
+    tally::Tally,
+};
+use crate::{
+    model::{Cell, Fill, Row, State, Text, Tone},
+    text,
+    tui::{
+        canvas::{Canvas, Click, Cut},
+        keymap::Command,
+        page::wrapped,
+        theme::Part,
+    },
+};
+
+/// A mark and a state's symbol, with a space after them.
+const GUTTER: u16 = 3;
+
+impl List {
+    /// `is_final` says whether every row is judged.
+    pub fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, standing: &Standing, is_final: bool) {
+        canvas.rule(area.cut_top(1), self.narrowing(), self.extent(standing));
+        let room = if self.rows.all().is_empty() { area.height / 2 } else { area.height / 5 };
+        let warnings = standing.warnings(canvas).into_iter().flat_map(|warning| wrapped(warning, area.padded().width));
+        for line in warnings.take(room.into()) {
+            canvas.put(area.cut_top(1).padded(), &line);
+        }
+        if self.outline.len() == 0 {
+            self.drawn.clear();
+            area.cut_top(1);
+            for line in wrapped(self.why_empty(canvas, standing, is_final), area.padded().width) {
+                canvas.put(area.cut_top(1).padded(), &line);
+            }
+            return;
+        }
+        if area.height >= 12 {
+            self.draw_why(canvas, area.cut_bottom(if area.width < 140 { 3 } else { 2 }));
+        }
+        let columns = self.table.lay_out(self.columns(), self.kind.is_none(), area.width.saturating_sub(GUTTER + 1));
+        self.draw_titles(canvas, area.cut_top(1), &columns);
+        self.height = area.height.into();
+        self.top = self.window().start;
+        self.drawn = self.visible().collect();
+        for ((line, place), index) in self.drawn.iter().zip(area.rows()).zip(self.top..) {
+            match line {
+                Line::Row(row) => self.draw_row(canvas, place, row, &columns),
+                Line::Heading { name, size, tally, open } => self.draw_heading(canvas, place, name, *size, *tally, *open),
+            }
+            if index == self.cursor {
+                canvas.paint(place, Part::Selected);
+            }
+            canvas.on_click(place, Click::Line(index));
+        }
+    }
+
+    /// What is hiding or arranging rows.
+    fn narrowing(&self) -> Text {
+        let (sieve, sort) = (self.rows.sieve(), self.rows.sort());
+        let parts = [
+            (!self.filter_text.is_empty()).then(|| Tone::Accent.on(format!("/{}", self.filter_text))),
+            sieve.only_problems.then(|| Tone::Warning.on("problems only")),
+            sieve.group_by.map(|field| Tone::Dim.on(format!("by {}", field.id()))),
+            (sort != Sort::WORST_FIRST).then(|| Tone::Dim.on(format!("sorted by {}{}", sort.by.id(), if sort.reversed { ", reversed" } else { "" }))),
+            (!self.marks.is_empty()).then(|| Tone::Strong.on(format!("{} marked", text::count(self.marks.len())))),
+        ];
+        parts.into_iter().flatten().reduce(|all, next| all + Tone::Dim.on(" · ") + next).unwrap_or_default()
+    }
+
+    fn extent(&self, standing: &Standing) -> Text {
+        let (shown, all) = (self.rows.groups().values().map(|group| group.rows.len()).sum(), self.rows.all().len());
+        match self.rows.tally().unfilled {
+            _ if !standing.is_counted() && all > 0 => Tone::Busy.on("more rows are loading…"),
+            unfilled @ 1.. => Tone::Busy.on(format!("details of {} are loading…", text::count(unfilled))),
+            _ if shown < all => Tone::Dim.on(format!("{} of {}", text::count(shown), text::count(all))),
+            _ => Text::default(),
+        }
+    }
+
+    fn why_empty(&self, canvas: &Canvas, standing: &Standing, is_final: bool) -> Text {
+        let (title, back) = (self.title(), canvas.keymap.spell(Command::Back));
+        let elsewhere = format!("{} switches context, and `syncdeck --demo` needs no cluster.", canvas.keymap.spell(Command::Context));
+        let only_problems = self.kind.is_none() || (self.rows.sieve().only_problems && !self.rows.all().is_empty());
+        match self.kind {
+            Some(kind) if standing.is_absent() => format!("{} is not installed here. {elsewhere}", kind.ty).into(),
+            _ if !standing.is_counted() => Tone::Dim.on(format!("Loading {title}…")),
+            _ if !is_final && (only_problems || !self.filter_text.is_empty()) => Tone::Dim.on("None so far; rows are still loading…"),
+            _ if !self.filter_text.is_empty() => format!("Nothing matches /{}. {back} drops the filter.", self.filter_text).into(),
+            _ if standing.has_gaps() => Tone::Dim.on(format!("What could not be read is unknown, not empty. {elsewhere}")),
+            _ if only_problems => State::Ok.mark("No problems.") + Tone::Dim.on(format!(" {back} shows the rest.")),
+            _ => Tone::Dim.on(format!("There are no {title} in the watched namespaces. New ones will show up here.")),
+        }
+    }
+
+    /// The selected row's why in full, since its column may cut it short.
+    fn draw_why(&self, canvas: &mut Canvas, mut area: Rect) {
+        let position = format!("{}/{}", text::count(self.cursor + 1), text::count(self.outline.len()));
+        let scrolls = self.outline.len() > self.height && self.cursor > 0;
+        let row = self.selected();
+        let name = row.as_ref().map(|row| Tone::Strong.on(row.key.name.as_str())).unwrap_or_default();
+        canvas.rule(area.cut_top(1), name, if scrolls { Tone::Dim.on(position) } else { Text::default() });
+        let why = row.map(|row| row.why(canvas.now).into_owned()).unwrap_or_default();
+        for (line, place) in wrapped(why.into(), area.padded().width).iter().zip(area.padded().rows()) {
+            canvas.put(place, line);
+        }
+    }
+
+    fn draw_titles(&self, canvas: &mut Canvas, mut line: Rect, columns: &Columns) {
+        line.cut_left(GUTTER);
+        for &(field, width) in &columns.widths {
+            let tone = if self.rows.sort().by == field { Tone::Accent } else { Tone::Dim };
+            canvas.put_aligned(line.cut_left(width), field, &field.title(), tone);
+            line.cut_left(columns.gap);
+        }
+    }
+
+    fn draw_row(&self, canvas: &mut Canvas, line: Rect, row: &Row, columns: &Columns) {
+        let (mut rest, state, is_marked) = (line, verdict(row, canvas.now), self.marks.contains(&row.key));
+        canvas.write(rest.cut_left(1), if is_marked { "•" } else { "" }, Tone::Accent);
+        canvas.write(rest.cut_left(GUTTER - 1), state.map_or("·", State::symbol), state.map_or(Tone::Dim, State::tone));
+        for &(field, width) in &columns.widths {
+            let place = rest.cut_left(width);
+            rest.cut_left(columns.gap);
+            match field.cell(row, canvas.now) {
+                Cell::Text(why) if field == Field::Why && why.is_empty() && row.fill != Fill::Whole => _ = canvas.write(place, "…", Tone::Dim),
+                Cell::Empty => {}
+                Cell::Text(words) if matches!(field, Field::Own(_)) => {
+                    canvas.write(place, &words.split(',').map(text::short_revision).join(","), Tone::Plain);
+                }
+                Cell::Text(words) => _ = canvas.write(place, &words, Tone::Plain),
+                Cell::Toned(words, tone) => _ = canvas.write(place, &words, calm(tone)),
+                Cell::Marked(words, state) => _ = canvas.write(place, &format!("{} {words}", state.symbol()), calm(state.tone())),
+                Cell::Time(time) => {
+                    let age = canvas.age(time);
+                    canvas.put_aligned(place, field, &age, Tone::Dim);
+                }
+            }
+        }
+        if is_marked {
+            canvas.paint(line, Part::Marked);
+        }
+    }
+
+    fn draw_heading(&self, canvas: &mut Canvas, line: Rect, name: &str, size: usize, tally: Tally, open: bool) {
+        let group = self.rows.groups().get(name).map_or(&[][..], |group| &group.rows);
+        let kind = self.kind.or_else(|| group.iter().map(|row| &row.key.ty).all_equal_value().ok().and_then(crate::systems::Kind::of));
+        let size = text::plural(size, kind.map_or("object", |kind| kind.name));
+        let field = self.rows.sieve().group_by.unwrap_or(Field::Name);
+        let name = match name {
+            "" if tally.unfilled > 0 => "still loading".into(),
+            "" => format!("no {}", field.id()),
+            name => text::short_revision(name).into(),
+        };
+        let words = if field == Field::Cause { Tone::Strong.on(format!("{size}: {name}")) } else { Tone::Strong.on(name) + Tone::Dim.on(format!("  {size}")) };
+        let room = canvas.put_right(line.padded(), &tally.text(State::Ok));
+        canvas.put(room, &(Tone::Dim.on(if open { "▾ " } else { "▸ " }) + words).0);
+    }
+}
+
+/// What is well needs no colour, so that what is not stands out.
+fn calm(tone: Tone) -> Tone {
+    if tone == Tone::Good { Tone::Dim } else { tone }
+}
+
+impl Canvas<'_> {
+    fn put_aligned(&mut self, place: Rect, field: Field, words: &str, tone: Tone) {
+        _ = if field == Field::Age { self.put_right(place, &tone.on(words)) } else { self.write(place, words, tone) };
+    }
+}
