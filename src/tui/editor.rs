@@ -1,0 +1,164 @@
+//! The what-if editor. Its text is previewed and can be saved, but is never applied.
+
+use std::{
+    env, fs,
+    io::{self, Write},
+    process::Command,
+};
+
+use crossterm::event::KeyEvent;
+use ratatui::{buffer::Buffer, layout::Rect, widgets::Widget};
+use ratatui_textarea::{CursorMove, TextArea};
+use tempfile::NamedTempFile;
+
+use super::{
+    logs::save_new,
+    theme::{Part, Theme},
+};
+use crate::model::{Text, Tone};
+
+const UNDO_STEPS: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EditorCommand {
+    Save,
+    Undo,
+    Redo,
+}
+
+pub struct Editor {
+    area: TextArea<'static>,
+    name: String,
+    /// The text as it was opened or last saved.
+    safe_text: String,
+    notice: Option<Text>,
+}
+
+/// The text in a private file, while the user's own editor has it.
+pub struct Handover {
+    file: NamedTempFile,
+    program: String,
+    arguments: Vec<String>,
+}
+
+impl Handover {
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments).arg(self.file.path());
+        command
+    }
+}
+
+impl Editor {
+    pub fn new(text: &str, name: &str) -> Self {
+        let mut area = TextArea::from(text.lines());
+        area.set_tab_length(2);
+        area.set_max_histories(UNDO_STEPS);
+        let mut editor = Self { area, name: name.to_owned(), safe_text: String::new(), notice: None };
+        editor.safe_text = editor.text();
+        editor
+    }
+
+    pub fn text(&self) -> String {
+        self.area.lines().join("\n") + "\n"
+    }
+
+    /// Whether closing would lose something.
+    pub fn is_modified(&self) -> bool {
+        self.text() != self.safe_text
+    }
+
+    /// Returns whether the text changed.
+    pub fn input(&mut self, key: KeyEvent) -> bool {
+        self.notice = None;
+        self.area.input(key)
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        // Terminals send a pasted line break as a carriage return.
+        self.area.insert_str(text.replace("\r\n", "\n").replace('\r', "\n"));
+    }
+
+    pub fn scroll(&mut self, rows: isize) {
+        self.area.scroll((rows.clamp(i16::MIN.into(), i16::MAX.into()) as i16, 0));
+    }
+
+    /// Returns whether the text changed.
+    pub fn run(&mut self, command: EditorCommand) -> bool {
+        self.notice = None;
+        match command {
+            EditorCommand::Undo => self.area.undo(),
+            EditorCommand::Redo => self.area.redo(),
+            EditorCommand::Save => {
+                self.save();
+                false
+            }
+        }
+    }
+
+    fn save(&mut self) {
+        let text = self.text();
+        self.notice = Some(match save_new(&self.name, "yaml", |file| file.write_all(text.as_bytes())) {
+            Ok(path) => {
+                self.safe_text = text;
+                Tone::Good.on(format!("saved to {}", path.display()))
+            }
+            Err(error) => Tone::Bad.on(format!("not saved: {error}")),
+        });
+    }
+
+    /// Prepares to run `$VISUAL`, `$EDITOR` or `vi` on the text.
+    pub fn hand_over(&self) -> io::Result<Handover> {
+        let named = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| env::var(name).ok()).find(|value| !value.trim().is_empty());
+        let mut words = shell_words::split(&named.unwrap_or_default()).map_err(io::Error::other)?.into_iter();
+        let mut file = tempfile::Builder::new().prefix("syncdeck-").suffix(".yaml").tempfile()?;
+        file.write_all(self.text().as_bytes())?;
+        Ok(Handover { file, program: words.next().unwrap_or_else(|| "vi".to_owned()), arguments: words.collect() })
+    }
+
+    /// Takes in what the user's editor left, as an edit that can be undone.
+    pub fn take_back(&mut self, handover: Handover) -> io::Result<()> {
+        let text = fs::read_to_string(handover.file.path())?;
+        let row = self.area.cursor().0;
+        self.area.select_all();
+        self.paste(text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']));
+        self.area.move_cursor(CursorMove::Jump(u16::try_from(row).unwrap_or(u16::MAX), 0));
+        Ok(())
+    }
+
+    pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
+        let status = self.notice.clone().unwrap_or_else(|| Tone::Dim.on("nothing is applied"));
+        let title = Tone::Strong.on(format!("What if: {}", self.name)) + Tone::Dim.on(" · ") + status;
+        let body = theme.rule(&title, area, buffer);
+        self.area.set_line_number_style(theme.tone(Tone::Dim));
+        self.area.set_cursor_line_style(theme.tone(Tone::Strong));
+        self.area.set_selection_style(theme.part(Part::Selected));
+        if !body.is_empty() {
+            self.area.render(body, buffer);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crossterm::event::KeyCode;
+
+    use super::*;
+
+    #[test]
+    fn edits_from_keys_pastes_and_another_editor_all_reach_the_draft() {
+        let mut editor = Editor::new("a: 1\r\nb: 2\r\n", "shop");
+        assert!(!editor.input(KeyCode::End.into()) && !editor.is_modified());
+        assert!(editor.input(KeyCode::Char('0').into()));
+        editor.paste("\rc: 3");
+        assert_eq!(editor.text(), "a: 10\nc: 3\nb: 2\n");
+
+        let handover = editor.hand_over().unwrap();
+        let path = handover.file.path().to_owned();
+        assert_eq!(fs::read_to_string(&path).unwrap(), editor.text());
+        fs::write(&path, "\u{feff}d: 4\r\n").unwrap();
+        editor.take_back(handover).unwrap();
+        assert_eq!(editor.text(), "d: 4\n");
+        assert!(editor.is_modified() && !path.exists());
+    }
+}
