@@ -132,7 +132,7 @@ impl Canvas<'_> {
         for position in line.positions() {
             self.buffer[position].set_symbol("─").set_style(self.theme.part(Part::Border));
         }
-        let mut room = line.padded();
+        let mut room = line.inner(Margin::new(2, 0));
         for (words, at_right) in [(right, true), (left, false)].into_iter().filter(|(words, _)| !words.is_empty()) {
             let words = Text::from(" ") + words + " ";
             let place = if at_right { room.cut_right(width_of(&words.0)) } else { room.cut_left(width_of(&words.0)) };
@@ -200,7 +200,7 @@ impl Canvas<'_> {
         most.min(self.buffer.area.width.saturating_sub(6))
     }
 
-    /// Draws a dialog's frame around a centred area of up to this size, and returns that area. Only it takes clicks.
+    /// Draws a centred frame for text of up to this size, and returns its inside, margins included. Only it takes clicks.
     pub fn dialog(&mut self, title: Text, context: &str, width: u16, height: u16) -> Rect {
         let mut screen = self.buffer.area;
         self.buffer.set_style(screen, self.theme.tone(Tone::Dim));
@@ -212,7 +212,7 @@ impl Canvas<'_> {
         block.render(outer, self.buffer);
         self.rule(outer.padded().cut_top(1), title, Tone::Accent.on(context));
         self.drawn.targets.clear();
-        outer.inner(Margin::new(2, 1))
+        outer.inner(Margin::new(1, 1))
     }
 
     pub fn on_click(&mut self, area: Rect, click: Click) {

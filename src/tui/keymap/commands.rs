@@ -78,7 +78,7 @@ commands! {
         Logs [List, Details] "l" "logs" "Open the log that shows the cause, at its end";
         Yaml [List, Details] "y" "yaml" "Show the YAML";
         Events [List, Details] "E" "events" "Show the events";
-        Diff [List, Details, Dialog] "v" "diff" "Show the diff; for several apps, with equal changes folded";
+        Diff [List, Details] "v" "diff" "Show the diff; for several apps, with equal changes folded";
         Edit [Details] "e" "what if" "Try a change in an editor, without applying it";
         Copy [List, Details, Log] "c" "copy" "Copy the names, the page or the log";
     }
@@ -105,7 +105,7 @@ commands! {
         Reason [Dialog] "m" "reason" "Say why, for the audit trail";
         Version [Dialog] "V" "version" "Choose the version to upgrade to";
         Channel [Dialog] "C" "channel" "Choose the channel to upgrade from";
-        AtOnce [Dialog] "b" "at once" "Choose how many of a bulk action run at once";
+        AtOnce [Dialog] "b" "at once" "Choose how many syncs of a bulk run at once";
         Decline [Dialog] "n" "no" "Answer no; in a bulk action under way, skip what is not yet sent";
     }
     "In a log" {

@@ -8,7 +8,7 @@ use super::{
     field::verdict,
     outline::Line,
     rows::Sort,
-    table::Columns,
+    table::{Columns, Mixed},
     tally::Tally,
 };
 use crate::{
@@ -45,7 +45,8 @@ impl List {
         if area.height >= 12 {
             self.draw_why(canvas, area.cut_bottom(if area.width < 140 { 3 } else { 2 }));
         }
-        let columns = self.table.lay_out(self.columns(), self.kind.is_none(), area.width.saturating_sub(GUTTER + 1));
+        let mixed = Mixed { kinds: self.kind.is_none(), contexts: !standing.0.iter().map(|(context, _)| context).all_equal() };
+        let columns = self.table.lay_out(self.columns(), mixed, area.width.saturating_sub(GUTTER + 1));
         self.draw_titles(canvas, area.cut_top(1), &columns);
         self.height = area.height.into();
         self.top = self.window().start;
@@ -117,7 +118,7 @@ impl List {
         line.cut_left(GUTTER);
         for &(field, width) in &columns.widths {
             let tone = if self.rows.sort().by == field { Tone::Accent } else { Tone::Dim };
-            canvas.put_aligned(line.cut_left(width), field, &field.title(), tone);
+            canvas.put_aligned(line.cut_left(width), field, &tone.on(field.title()));
             line.cut_left(columns.gap);
         }
     }
@@ -129,20 +130,8 @@ impl List {
         for &(field, width) in &columns.widths {
             let place = rest.cut_left(width);
             rest.cut_left(columns.gap);
-            match field.cell(row, canvas.now) {
-                Cell::Text(why) if field == Field::Why && why.is_empty() && row.fill != Fill::Whole => _ = canvas.write(place, "…", Tone::Dim),
-                Cell::Empty => {}
-                Cell::Text(words) if matches!(field, Field::Own(_)) => {
-                    canvas.write(place, &words.split(',').map(text::short_revision).join(","), Tone::Plain);
-                }
-                Cell::Text(words) => _ = canvas.write(place, &words, Tone::Plain),
-                Cell::Toned(words, tone) => _ = canvas.write(place, &words, calm(tone)),
-                Cell::Marked(words, state) => _ = canvas.write(place, &format!("{} {words}", state.symbol()), calm(state.tone())),
-                Cell::Time(time) => {
-                    let age = canvas.age(time);
-                    canvas.put_aligned(place, field, &age, Tone::Dim);
-                }
-            }
+            let cell = cell_text(field, row, canvas);
+            canvas.put_aligned(place, field, &cell);
         }
         if is_marked {
             canvas.paint(line, Part::Marked);
@@ -165,13 +154,25 @@ impl List {
     }
 }
 
-/// What is well needs no colour, so that what is not stands out.
-fn calm(tone: Tone) -> Tone {
-    if tone == Tone::Good { Tone::Dim } else { tone }
+/// What is well gets no colour, so that what is not stands out.
+pub fn cell_text(field: Field, row: &Row, canvas: &mut Canvas) -> Text {
+    let calm = |tone| if tone == Tone::Good { Tone::Dim } else { tone };
+    let short = |words: &str| match field {
+        Field::Own(_) => words.split(',').map(text::short_revision).join(","),
+        _ => words.to_owned(),
+    };
+    match field.cell(row, canvas.now) {
+        Cell::Text(why) if field == Field::Why && why.is_empty() && row.fill != Fill::Whole => Tone::Dim.on("…"),
+        Cell::Empty => Text::default(),
+        Cell::Text(words) => short(&words).into(),
+        Cell::Toned(words, tone) => calm(tone).on(short(&words)),
+        Cell::Marked(words, state) => calm(state.tone()).on(format!("{} {words}", state.symbol())),
+        Cell::Time(time) => Tone::Dim.on(canvas.age(time)),
+    }
 }
 
 impl Canvas<'_> {
-    fn put_aligned(&mut self, place: Rect, field: Field, words: &str, tone: Tone) {
-        _ = if field == Field::Age { self.put_right(place, &tone.on(words)) } else { self.write(place, words, tone) };
+    fn put_aligned(&mut self, place: Rect, field: Field, cell: &Text) {
+        _ = if field == Field::Age { self.put_right(place, cell) } else { self.put(place, &cell.0) };
     }
 }

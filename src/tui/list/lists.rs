@@ -4,6 +4,7 @@ use std::{collections::VecDeque, sync::Arc};
 
 use chrono::TimeDelta;
 use itertools::Itertools;
+use ratatui::layout::Rect;
 
 use super::{
     Field, List, Standing,
@@ -16,7 +17,7 @@ use crate::{
     settings::{self, Settings},
     systems::{self, Kind},
     text,
-    tui::{canvas::Click, keymap::Command},
+    tui::{canvas::{Canvas, Click}, keymap::Command},
 };
 
 /// Changes taken in at a time: few enough for a key that arrives meanwhile to be answered within a frame.
@@ -81,8 +82,9 @@ impl Lists {
         &mut self.lists[place]
     }
 
-    pub fn current_standing(&self) -> &Standing {
-        &self.standings[self.place()]
+    pub fn draw(&mut self, canvas: &mut Canvas, area: Rect) {
+        let (place, is_final) = (self.place(), self.is_final());
+        self.lists[place].draw(canvas, area, &self.standings[place], is_final);
     }
 
     /// Of every kind together.
@@ -152,8 +154,8 @@ impl Lists {
         self.awaited.is_some()
     }
 
-    /// Takes in a part of the backlog.
-    pub fn catch_up(&mut self, now: Time) -> Urgency {
+    /// Takes in a part of the backlog. `in_front` says whether the list is on screen.
+    pub fn catch_up(&mut self, now: Time, in_front: bool) -> Urgency {
         let counts = |lists: &Self| (lists.tally(), lists.lists.iter().map(|list| list.rows.all().len()).collect_vec());
         let (counts_before, was_final) = (counts(self), self.is_final());
         let changes = self.backlog.front_mut().into_iter().flatten().take(BITE).collect_vec();
@@ -165,7 +167,7 @@ impl Lists {
             self.lists.iter_mut().filter(|list| list.anchor.is_none()).for_each(List::pin);
         }
         match () {
-            () if stands_otherwise || was_final != self.is_final() || self.current().looks_different() => Urgency::Rows,
+            () if stands_otherwise || was_final != self.is_final() || (in_front && self.current().looks_different()) => Urgency::Rows,
             () if counts(self) != counts_before => Urgency::Counts,
             () => Urgency::Unseen,
         }

@@ -14,6 +14,7 @@ mod tally;
 
 use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
+pub use draw::cell_text;
 pub use field::Field;
 use filter::Filter;
 pub use lists::{Lists, Urgency};
@@ -127,8 +128,11 @@ impl List {
         self.pin();
     }
 
-    pub fn cursor(&self) -> usize {
-        self.cursor
+    /// Selects this line; true if it already was.
+    pub fn click(&mut self, line: usize) -> bool {
+        let was_selected = self.cursor == line;
+        self.go(Motion::To(line));
+        was_selected
     }
 
     pub fn selected(&self) -> Option<Arc<Row>> {

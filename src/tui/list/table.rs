@@ -28,6 +28,13 @@ struct Spread {
     widest: u16,
 }
 
+/// What the rows of a list may differ in.
+#[derive(Clone, Copy)]
+pub struct Mixed {
+    pub kinds: bool,
+    pub contexts: bool,
+}
+
 pub struct Columns {
     pub widths: Vec<(Field, u16)>,
     pub gap: u16,
@@ -57,12 +64,12 @@ impl Table {
         self.wanted.iter().find(|(each, _)| *each == field).map(|&(_, wanted)| wanted)
     }
 
-    fn rule(&self, field: Field, is_mixed: bool) -> Shown {
+    fn rule(&self, field: Field, mixed: Mixed) -> Shown {
         let when = |needed| if needed { Shown::Always } else { Shown::OnRequest };
         self.wish(field).map(when).unwrap_or(match field {
-            Field::Context => when(self.context.varies),
+            Field::Context => when(mixed.contexts),
             Field::Namespace => when(self.namespace.varies),
-            Field::Kind => when(is_mixed),
+            Field::Kind => when(mixed.kinds),
             Field::Own(column) => column.shown,
             Field::Name | Field::Age | Field::Why => Shown::Always,
             Field::State | Field::Cause => Shown::OnRequest,
@@ -84,11 +91,11 @@ impl Table {
     }
 
     /// Shares out the width: the why gets what is left, and at least enough to be of use.
-    pub fn lay_out(&mut self, own: &'static [Column], is_mixed: bool, room: u16) -> Columns {
+    pub fn lay_out(&mut self, own: &'static [Column], mixed: Mixed, room: u16) -> Columns {
         let gap = if room < 100 { 1 } else { 2 };
         let leading = [Field::Context, Field::Kind, Field::Namespace, Field::Name, Field::State];
         let fields = leading.into_iter().chain(own.iter().map(Field::Own)).chain([Field::Age, Field::Cause]);
-        let mut columns: Vec<_> = fields.map(|field| (field, self.width_of(field, room), self.rule(field, is_mixed))).collect();
+        let mut columns: Vec<_> = fields.map(|field| (field, self.width_of(field, room), self.rule(field, mixed))).collect();
         let used = |columns: &[(Field, u16, Shown)]| -> u16 {
             columns.iter().filter(|(.., rule)| *rule == Shown::Always).map(|(_, width, _)| width + gap).sum()
         };

@@ -1,0 +1,142 @@
+//! A frame: the header, the screen in front, the footer, and any dialog.
+
+use itertools::Itertools;
+use ratatui::{buffer::Buffer, layout::Rect};
+
+use super::Dashboard;
+use crate::{
+    model::{Row, Shown, State, Text, Tone},
+    systems::Kind,
+    text,
+    tui::{
+        canvas::{Canvas, Click, Cut, Drawn, Hint, hint, width_of},
+        dialog::Dialog,
+        keymap::Command,
+        list::{Field, cell_text},
+        page::wrapped,
+        screen::Screen,
+        theme::Part,
+    },
+};
+
+impl Dashboard {
+    pub fn draw(&mut self, buffer: &mut Buffer) {
+        let (mut area, theme) = (buffer.area, self.themes.current());
+        let canvas = &mut Canvas { buffer, theme, keymap: &self.keymap, now: self.now(), drawn: Drawn::default() };
+        let notice = self.notice_lines(area.padded().width);
+        let footer = area.cut_bottom(if self.prompt.is_some() { 1 } else { notice.len().clamp(1, 3) as u16 });
+        self.draw_header(canvas, area.cut_top(1));
+        if self.stack.is_empty() {
+            self.draw_kinds(canvas, area.cut_top(1));
+        } else {
+            self.draw_trail(canvas, area.cut_top(1));
+        }
+        match self.stack.last_mut() {
+            None => self.lists.draw(canvas, area),
+            Some(Screen::Details(details)) => details.draw(canvas, area, &self.services),
+            Some(Screen::Log(log)) => log.draw(canvas, area),
+        }
+        canvas.paint(footer, Part::Bar);
+        match &self.prompt {
+            Some(prompt) => prompt.draw(canvas, area, footer.padded()),
+            None if notice.is_empty() && self.dialog.is_none() => self.draw_hints(canvas, footer.padded()),
+            None => {}
+        }
+        match &mut self.dialog {
+            Some(Dialog::Write(write)) => write.draw(canvas, &self.services),
+            Some(Dialog::Menu(menu)) => menu.draw(canvas, &self.services),
+            Some(Dialog::Question(question)) => question.draw(canvas, &self.services),
+            Some(Dialog::Themes(picker)) => picker.draw(&self.themes, canvas.buffer.area, canvas.buffer),
+            None => {}
+        }
+        for (line, place) in notice.iter().zip(footer.padded().rows()).filter(|_| self.prompt.is_none()) {
+            canvas.put(place, line);
+        }
+        theme.finish(canvas.buffer);
+        self.drawn = std::mem::take(&mut canvas.drawn);
+    }
+
+    fn notice_lines(&self, width: u16) -> Vec<Vec<crate::model::Span>> {
+        self.notice.as_ref().map(|(notice, _)| wrapped(notice.clone(), width)).unwrap_or_default()
+    }
+
+    /// Which contexts, how fresh, and how much trouble. It is on every screen.
+    fn draw_header(&self, canvas: &mut Canvas, line: Rect) {
+        let (fleet, watched) = (&self.services.fleet, self.services.fleet.watched());
+        canvas.paint(line, Part::Bar);
+        let counts = self.lists.tally().text(State::Progressing);
+        let counts = if self.lists.is_final() || counts.is_empty() { counts } else { counts + Tone::Dim.on(" so far") };
+        let room = canvas.put_right(line.padded(), &counts);
+        canvas.on_click(Rect { x: room.right(), width: line.right() - room.right().min(line.right()), ..line }, Click::Command(Command::Problems));
+        let mut room = canvas.write(room, "syncdeck", Tone::Heading);
+        for context in &watched {
+            let standing = self.lists.standing().in_context(context);
+            let freshness = match standing.headline(canvas, watched.len() == 1) {
+                _ if fleet.is_snapshot() && !standing.is_loading() => Tone::Dim.on(format!("as of {}", text::timestamp(canvas.now))),
+                headline => headline,
+            };
+            let lock = if self.is_writable(context) || fleet.is_snapshot() { "" } else { " read-only" };
+            let name = text::clip(context, (usize::from(line.width) / (2 * watched.len() + 1)).max(8));
+            room = canvas.put(room, &(Tone::Strong.on(format!("  {name}")) + Tone::Dim.on(lock) + " " + freshness).0);
+        }
+    }
+
+    fn is_writable(&self, context: &str) -> bool {
+        self.services.fleet.cluster(context).is_ok_and(|cluster| cluster.read_only().is_none())
+    }
+
+    fn draw_kinds(&self, canvas: &mut Canvas, line: Rect) {
+        let (tabs, active) = self.lists.tabs();
+        canvas.tabs(line, &tabs, active);
+    }
+
+    /// The way here, and beside it how the object in front stands.
+    fn draw_trail(&self, canvas: &mut Canvas, line: Rect) {
+        let aside = match self.stack.last() {
+            Some(Screen::Log(log)) => log.attempt(),
+            _ => self.subject().and_then(|target| self.lists.row(target)).map(|row| row_in_brief(row, canvas)).unwrap_or_default(),
+        };
+        let context = self.subject().filter(|target| self.services.fleet.watched() != [target.context.clone()]);
+        let context = Tone::Accent.on(context.map(|target| format!("  in {}", target.context)).unwrap_or_default());
+        let mut steps = [self.lists.current().title()].into_iter().chain(self.stack.iter().map(Screen::title)).dedup().collect_vec();
+        let here = Tone::Strong.on(steps.pop().unwrap_or_default()) + context;
+        let fits = width_of(&here.0) + width_of(&aside.0) + 4 <= line.width;
+        let room = if fits { canvas.put_right(line.padded(), &aside) } else { line.padded() };
+        let way = |skipped: usize| Tone::Dim.on(steps[skipped..].iter().map(|step| format!("{step} › ")).join("")) + here.clone();
+        let trail = (0..steps.len()).map(way).find(|trail| width_of(&trail.0) <= room.width).unwrap_or(here);
+        canvas.put(room, &trail.0);
+    }
+
+    fn draw_hints(&self, canvas: &mut Canvas, mut line: Rect) {
+        let help = [hint(Command::Help)];
+        if Command::Help.applies_in(self.scope()) {
+            canvas.hints(line.cut_right(width_of(&canvas.hint_text(&help[0]).0)), &help);
+            line.cut_right(2);
+        }
+        match self.background.last() {
+            Some(write) => _ = canvas.put(line, &write.progress().0),
+            None => canvas.hints(line, &self.hints()),
+        }
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        let is_writable = self.selection().is_some_and(|target| self.is_writable(&target.context));
+        match self.stack.last() {
+            Some(Screen::Details(details)) => details.hints(is_writable),
+            Some(Screen::Log(log)) => log.hints(),
+            None => {
+                let writes = [Command::Sync, Command::Refresh, Command::Actions].into_iter().filter(|_| is_writable);
+                let finding = [(Command::Search, Tone::Dim.on("filter")), hint(Command::OnlyProblems), hint(Command::Palette)];
+                let rest = [Command::Mark, Command::Diff, Command::Yaml, Command::Sort, Command::Group, Command::Quit];
+                [Command::Open, Command::Logs].into_iter().chain(writes).map(hint).chain(finding).chain(rest.map(hint)).collect()
+            }
+        }
+    }
+}
+
+/// The columns that its list always shows.
+fn row_in_brief(row: &Row, canvas: &mut Canvas) -> Text {
+    let columns = Kind::of(&row.key.ty).map_or(&[][..], |kind| kind.columns).iter().filter(|column| column.shown == Shown::Always);
+    let cells = columns.map(|column| cell_text(Field::Own(column), row, canvas)).filter(|cell| !cell.is_empty());
+    cells.reduce(|all, next| all + "  " + next).unwrap_or_default()
+}

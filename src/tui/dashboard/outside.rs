@@ -1,0 +1,105 @@
+//! Reaches beyond the dashboard: other programs, the clipboard, the browser, a recording.
+
+use std::{
+    io,
+    process::{Command, ExitStatus, Stdio},
+};
+
+use itertools::Itertools;
+
+use super::{Dashboard, Effect};
+use crate::{
+    model::{Location, Ref},
+    systems::argo::web_url,
+    text,
+    tui::{editor::Handover, screen::Screen},
+};
+
+const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+
+impl Dashboard {
+    pub(super) fn copy(&mut self) {
+        let copied = match self.stack.last() {
+            None => self.lists.current().targets().iter().map(|target| text::safe(&target.name)).join("\n"),
+            Some(Screen::Details(details)) => details.pager().plain_text(),
+            Some(Screen::Log(log)) => log.viewer.as_ref().map(|viewer| viewer.copy()).unwrap_or_default(),
+        };
+        self.say(format!("Sent {} to the terminal's clipboard.", text::plural(copied.lines().count(), "line")));
+        self.effects.push(Effect::Copy(copied));
+    }
+
+    /// The address is copied as well, since over SSH no browser opens.
+    pub(super) fn open_web(&mut self) {
+        let listed = |target: &Ref| crate::systems::Kind::of(&target.ty).is_some();
+        let Some(target) = self.selection().filter(listed).or(self.subject().cloned()) else { return };
+        self.look_up(target, "the web address", web_url, |dashboard, url| {
+            let opened = tokio::process::Command::new(OPENER).arg(&url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+            dashboard.say(format!("{} {url}", if opened.is_ok() { "Opened and copied" } else { "Copied" }));
+            dashboard.effects.push(Effect::Copy(url));
+        });
+    }
+
+    /// What another program would be given. It can write, so it is off wherever the dashboard cannot.
+    fn object_to_hand_over(&mut self) -> Option<Ref> {
+        let target = self.selection()?;
+        let barred = match self.services.fleet.cluster(&target.context) {
+            Ok(cluster) => cluster.read_only().map(str::to_owned),
+            Err(unread) => Some(unread.to_string()),
+        };
+        barred.inspect(|why| self.complain(format!("Other programs are off: {why}"))).is_none().then_some(target)
+    }
+
+    pub(super) fn open_k9s(&mut self) {
+        let Some(target) = self.object_to_hand_over() else { return };
+        self.look_up(target, "the address", |target, world| world.locate(target), |dashboard, location| {
+            let Location { context, group, plural, namespace, name, .. } = location;
+            let resource = [plural, group].iter().filter(|part| !part.is_empty()).join(".");
+            let mut k9s = Command::new("k9s");
+            k9s.arg(format!("--context={context}")).arg(format!("--command={resource} /{name}"));
+            k9s.args((!namespace.is_empty()).then(|| format!("--namespace={namespace}")));
+            dashboard.effects.push(Effect::Run(k9s, None));
+        });
+    }
+
+    pub(super) fn run_own_command(&mut self, place: usize) {
+        let Some((target, step)) = self.object_to_hand_over().zip(self.settings.commands.get(place)) else { return };
+        match step.arguments(&target.context, &target.namespace, &target.ty.kind, &target.name).as_deref() {
+            Ok([program, arguments @ ..]) => {
+                let mut command = Command::new(program);
+                command.args(arguments);
+                self.effects.push(Effect::Run(command, None));
+            }
+            Ok([]) => {}
+            Err(why) => self.complain(why),
+        }
+    }
+
+    pub(super) fn hand_draft_over(&mut self) {
+        match self.details().and_then(|details| details.editor()).map(|editor| editor.hand_over()) {
+            Some(Ok(handover)) => self.effects.push(Effect::Run(handover.command(), Some(handover))),
+            Some(Err(error)) => self.complain(format!("Could not hand the draft over: {error}")),
+            None => {}
+        }
+    }
+
+    /// After a program has had the terminal.
+    pub fn come_back(&mut self, program: &str, ended: io::Result<ExitStatus>, handover: Option<Handover>) {
+        match ended {
+            Err(error) => return self.complain(format!("Could not run {program}: {error}")),
+            Ok(status) if !status.success() => return self.complain(format!("{program} ended with {status}")),
+            Ok(_) => {}
+        }
+        let mut taken = Ok(());
+        if let Some((details, handover)) = self.details().zip(handover) {
+            details.redraft(|editor| {
+                taken = editor.take_back(handover);
+                true
+            });
+        }
+        taken.unwrap_or_else(|error| self.complain(format!("Could not read the draft back: {error}")));
+    }
+
+    pub(super) fn flip_recording(&mut self) {
+        self.complain("Recording is not wired yet.");
+    }
+}

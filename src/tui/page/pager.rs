@@ -1,0 +1,276 @@
+//! The place in a page: its scroll, selection, marks and search.
+
+use std::{collections::HashSet, ops::Range, sync::Arc};
+
+use itertools::Itertools;
+use ratatui::layout::Rect;
+use regex::{Regex, RegexBuilder};
+use unicode_width::UnicodeWidthStr;
+
+use super::Content;
+use crate::{
+    layout::Line,
+    model::{Entry, Page, Text, Tone},
+    tui::{
+        canvas::{Canvas, Click, Cut},
+        motion::Motion,
+        theme::Part,
+    },
+};
+
+#[derive(Default)]
+pub struct Pager {
+    content: Arc<Content>,
+    /// The lines of each item.
+    spans: Vec<Range<usize>>,
+    top: usize,
+    height: usize,
+    selected: Option<usize>,
+    /// Whether the user has moved. Until then the page may still choose what is selected.
+    touched: bool,
+    /// Scroll to the selection once the height is known.
+    reveal: bool,
+    marks: HashSet<String>,
+    search: Option<Regex>,
+    found: Option<usize>,
+}
+
+fn plain(line: &Line) -> String {
+    line.spans.iter().map(|span| span.text.as_str()).collect()
+}
+
+impl Pager {
+    /// The cells beside the text: a mark at the left, the scroll bar at the right.
+    pub const MARGINS: u16 = 2;
+
+    /// Shows a new version, keeping the selection on its entry.
+    pub fn set(&mut self, content: Arc<Content>) {
+        let (was, line) = (self.entry().and_then(|entry| entry.id.clone()), self.selected_lines().map(|lines| lines.start));
+        self.content = content;
+        self.spans = vec![0..0; self.items().len()];
+        for (item, lines) in &self.content.laid.lines.iter().enumerate().chunk_by(|(_, line)| line.item) {
+            if let Some((span, (first, last))) = item.and_then(|item| self.spans.get_mut(item)).zip(lines.map(|(at, _)| at).minmax().into_option()) {
+                *span = first..last + 1;
+            }
+        }
+        let find = |id: &Option<String>| self.items().iter().position(|entry| id.is_some() && entry.id == *id);
+        let (kept, proposed) = (find(&was), find(&self.content.page.selected));
+        let nearest = self.selected.filter(|_| self.touched).unwrap_or(0).min(self.items().len().saturating_sub(1));
+        self.selected = (if self.touched { kept } else { proposed }).or((!self.items().is_empty()).then_some(nearest));
+        self.reveal |= !self.touched && proposed.is_some() && proposed != kept;
+        if let Some((old, new)) = line.zip(self.selected_lines()).filter(|_| self.top > 0 && kept == self.selected) {
+            self.top = (self.top + new.start).saturating_sub(old);
+        }
+    }
+
+    /// Lets the next version of the page choose the selection again.
+    pub fn start_over(&mut self) {
+        (self.touched, self.reveal) = (false, true);
+    }
+
+    pub fn select(&mut self, wanted: impl Fn(&Entry) -> bool) {
+        if let Some(item) = self.items().iter().position(wanted) {
+            (self.selected, self.touched, self.reveal) = (Some(item), true, true);
+        }
+    }
+
+    pub fn page(&self) -> &Page {
+        &self.content.page
+    }
+
+    pub fn items(&self) -> &[Entry] {
+        &self.content.laid.items
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.content.laid.lines.len()
+    }
+
+    pub fn entry(&self) -> Option<&Entry> {
+        self.items().get(self.selected?)
+    }
+
+    fn selected_lines(&self) -> Option<Range<usize>> {
+        self.spans.get(self.selected?).cloned()
+    }
+
+    pub fn plain_text(&self) -> String {
+        self.content.laid.lines.iter().map(|line| plain(line).trim_end().to_owned() + "\n").collect()
+    }
+
+    fn last_top(&self) -> usize {
+        self.line_count().saturating_sub(self.height)
+    }
+
+    fn in_view(&self, item: usize) -> bool {
+        self.spans.get(item).is_some_and(|lines| lines.end > self.top && lines.start < self.top + self.height)
+    }
+
+    pub fn go(&mut self, motion: Motion) {
+        self.touched = true;
+        match motion {
+            Motion::Lines(lines) => (0..lines.abs()).for_each(|_| self.step(lines.signum())),
+            _ => self.scroll(motion),
+        }
+    }
+
+    /// To the next entry if that is near, and otherwise through the text on the way to it.
+    fn step(&mut self, direction: isize) {
+        let Some(current) = self.selected else { return self.scroll(Motion::Lines(direction)) };
+        let is_ahead = |item: usize| match self.spans.get(item) {
+            Some(lines) if direction > 0 => lines.start >= self.top,
+            Some(lines) => lines.end <= self.top + self.height,
+            None => false,
+        };
+        let next = if !self.in_view(current) && is_ahead(current) { Some(current) } else { current.checked_add_signed(direction) };
+        let reach = self.top.saturating_sub(2)..self.top + self.height + 2;
+        match next.filter(|&next| self.spans.get(next).is_some_and(|lines| lines.end > reach.start && lines.start < reach.end)) {
+            Some(next) => {
+                self.selected = Some(next);
+                self.show_selection();
+            }
+            None => self.scroll(Motion::Lines(direction)),
+        }
+    }
+
+    /// Moves the text. The selection stays in view where there is anything to select.
+    pub fn scroll(&mut self, motion: Motion) {
+        let before = self.top;
+        (self.top, self.touched) = (motion.from(self.top, self.height, self.last_top()), true);
+        let mut visible = (0..self.spans.len()).filter(|&item| self.in_view(item));
+        let is_lost = !self.selected.is_some_and(|item| self.in_view(item));
+        let chosen = match motion {
+            Motion::To(0) => visible.next(),
+            Motion::To(usize::MAX) => visible.next_back(),
+            Motion::Pages(pages) if before == self.top && pages > 0 => visible.next_back(),
+            Motion::Pages(_) if before == self.top => visible.next(),
+            _ if is_lost && self.top < before => visible.next_back(),
+            _ if is_lost => visible.next(),
+            _ => None,
+        };
+        self.selected = chosen.or(self.selected);
+    }
+
+    fn show_selection(&mut self) {
+        if let Some(lines) = self.selected_lines() {
+            self.top = self.top.max(lines.end.saturating_sub(self.height)).min(lines.start);
+        }
+    }
+
+    /// Selects the entry on this line; true if it already was.
+    pub fn click(&mut self, line: usize) -> bool {
+        let Some(item) = self.content.laid.lines.get(line).and_then(|line| line.item) else { return false };
+        self.touched = true;
+        self.selected.replace(item) == Some(item)
+    }
+
+    pub fn is_marked(&self, entry: &Entry) -> bool {
+        entry.id.as_ref().is_some_and(|id| self.marks.contains(id))
+    }
+
+    pub fn marked(&self) -> Vec<&Entry> {
+        self.items().iter().filter(|entry| self.is_marked(entry)).collect()
+    }
+
+    pub fn set_marks(&mut self, ids: impl IntoIterator<Item = String>) {
+        self.marks = ids.into_iter().collect();
+    }
+
+    /// Marks or unmarks the selected entry, if it is one that can be.
+    pub fn mark(&mut self, markable: impl Fn(&Entry) -> bool) {
+        if let Some(id) = self.entry().filter(|entry| markable(entry)).and_then(|entry| entry.id.clone())
+            && !self.marks.remove(&id)
+        {
+            self.marks.insert(id);
+        }
+        self.go(Motion::Lines(1));
+    }
+
+    pub fn mark_all(&mut self, markable: impl Fn(&Entry) -> bool) {
+        let all = self.items().iter().filter(|entry| markable(entry)).filter_map(|entry| entry.id.clone()).collect();
+        self.marks = if self.marks == all { HashSet::new() } else { all };
+    }
+
+    /// Ends the search, or else drops the marks; false if there was neither.
+    pub fn clear(&mut self) -> bool {
+        self.search.take().is_some() || !std::mem::take(&mut self.marks).is_empty()
+    }
+
+    /// Goes to the first match from the top of the screen.
+    pub fn search(&mut self, wanted: &str) {
+        self.search = RegexBuilder::new(&regex::escape(wanted)).case_insensitive(true).build().ok().filter(|_| !wanted.is_empty());
+        self.found = None;
+        self.next_match(true);
+    }
+
+    pub fn next_match(&mut self, forward: bool) {
+        let Some(search) = &self.search else { return };
+        let (lines, from) = (&self.content.laid.lines, self.found.map_or(self.top, |found| found + usize::from(forward)));
+        let mut around = (from.min(lines.len())..lines.len()).chain(0..from.min(lines.len()));
+        let matches = |&at: &usize| search.is_match(&plain(&lines[at]));
+        self.found = if forward { around.find(matches) } else { around.rfind(matches) };
+        if let Some(found) = self.found {
+            (self.selected, self.touched) = (lines[found].item.or(self.selected), true);
+            if !(self.top..self.top + self.height).contains(&found) {
+                self.top = found.saturating_sub(self.height / 3);
+            }
+        }
+    }
+
+    /// For a rule: what is searched for and marked.
+    pub fn status(&self) -> Text {
+        match (&self.search, self.found, self.marked().len()) {
+            (Some(_), None, _) => Tone::Warning.on("no match"),
+            (Some(_), Some(line), _) => Tone::Accent.on(format!("match on line {}", line + 1)),
+            (None, _, 0) => Text::default(),
+            (None, _, marked) => Tone::Strong.on(format!("{marked} marked")),
+        }
+    }
+
+    /// Without `focused`, the selection is not shown.
+    pub fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, focused: bool) {
+        self.height = area.height.into();
+        if self.line_count() > 0 && std::mem::take(&mut self.reveal) {
+            self.show_selection();
+        }
+        self.top = self.top.min(self.last_top());
+        self.draw_scroll_bar(canvas, area.cut_right(1));
+        for ((at, line), mut place) in self.content.laid.lines.iter().enumerate().skip(self.top).zip(area.rows()) {
+            let (whole, margin) = (place, place.cut_left(1));
+            canvas.put(place, &line.spans);
+            if let Some((entry, lines)) = line.item.and_then(|item| self.items().get(item).zip(self.spans.get(item))) {
+                let (is_first, is_selected) = (at == lines.start, focused && line.item == self.selected);
+                if self.is_marked(entry) {
+                    canvas.write(margin, if is_first { "•" } else { "" }, Tone::Accent);
+                    canvas.paint(whole, Part::Marked);
+                }
+                // A whole finding in the selection's colours would drown the page.
+                match (is_selected, is_first) {
+                    (true, true) => canvas.paint(whole, Part::Selected),
+                    (true, false) => _ = canvas.write(margin, "│", Tone::Accent),
+                    (false, _) => {}
+                }
+                canvas.on_click(whole, Click::Line(at));
+            }
+            self.draw_matches(canvas, place, line);
+        }
+    }
+
+    fn draw_matches(&self, canvas: &mut Canvas, place: Rect, line: &Line) {
+        let Some(search) = &self.search else { return };
+        let words = plain(line);
+        for found in search.find_iter(&words) {
+            let mut rest = place;
+            rest.cut_left(words[..found.start()].width() as u16);
+            canvas.paint(rest.cut_left(found.as_str().width() as u16), Part::Match);
+        }
+    }
+
+    fn draw_scroll_bar(&self, canvas: &mut Canvas, mut track: Rect) {
+        if self.last_top() > 0 {
+            let thumb = (self.height * self.height / self.line_count()).max(1);
+            track.cut_top((self.height.saturating_sub(thumb) * self.top / self.last_top()) as u16);
+            track.cut_top(thumb as u16).rows().for_each(|cell| _ = canvas.write(cell, "┃", Tone::Dim));
+        }
+    }
+}

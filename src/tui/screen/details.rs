@@ -1,0 +1,204 @@
+//! An object's tabs, or a single page such as the help.
+
+use ratatui::layout::Rect;
+
+use super::Listing;
+use crate::{
+    model::{Entry, LogSource, Ref, Text, Tone, View},
+    systems::{self, Kind, Tab},
+    tui::{
+        canvas::{Canvas, Click, Cut, Hint, hint, width_of},
+        editor::Editor,
+        keymap::Command,
+        logs::LogViewer,
+        page::{LivePage, Pager, wrapped},
+        services::Services,
+    },
+};
+
+/// From this width the editor goes beside its preview, not above it.
+const SIDE_BY_SIDE: u16 = 120;
+
+pub struct Details {
+    pub title: String,
+    pub target: Option<Ref>,
+    /// The entry that led here, whose log and offers also hold for this object.
+    pub origin: Entry,
+    tabs: Vec<Tab>,
+    pages: Vec<LivePage>,
+    active: usize,
+    pub pane: Option<LogViewer>,
+    /// Belongs to the tab in which it was opened.
+    editor: Option<(usize, Editor)>,
+    pub is_editing: bool,
+}
+
+impl Details {
+    pub fn of(target: Ref) -> Self {
+        let tabs = systems::tabs(&target.ty);
+        let pages = tabs.iter().map(|&tab| LivePage::of_tab(&target, tab)).collect();
+        let title = if Kind::of(&target.ty).is_some() { target.name.to_string() } else { target.to_string() };
+        Self { target: Some(target), tabs, ..Self::with_pages(title, pages) }
+    }
+
+    pub fn single(title: impl Into<String>, page: LivePage) -> Self {
+        Self::with_pages(title.into(), vec![page])
+    }
+
+    fn with_pages(title: String, pages: Vec<LivePage>) -> Self {
+        Self { title, target: None, origin: Entry::default(), tabs: Vec::new(), pages, active: 0, pane: None, editor: None, is_editing: false }
+    }
+
+    pub fn page(&self) -> &LivePage {
+        &self.pages[self.active]
+    }
+
+    pub fn page_mut(&mut self) -> &mut LivePage {
+        &mut self.pages[self.active]
+    }
+
+    pub fn pager(&self) -> &Pager {
+        &self.page().pager
+    }
+
+    pub fn tab(&self) -> Option<Tab> {
+        self.tabs.get(self.active).copied()
+    }
+
+    pub fn show_tab(&mut self, place: usize) {
+        if place < self.pages.len() {
+            (self.active, self.pane, self.is_editing) = (place, None, false);
+        }
+    }
+
+    pub fn show_named(&mut self, name: &str) {
+        self.show_tab(self.tabs.iter().position(|tab| tab.name == name).unwrap_or(self.active));
+    }
+
+    pub fn step_tab(&mut self, by: isize) {
+        self.show_tab((self.active + self.pages.len()).wrapping_add_signed(by) % self.pages.len());
+    }
+
+    pub fn pause(&mut self) {
+        self.pages.iter_mut().for_each(LivePage::pause);
+        self.pane = None;
+    }
+
+    pub fn editor(&mut self) -> Option<&mut Editor> {
+        self.editor.as_mut().filter(|(tab, _)| *tab == self.active).map(|(_, editor)| editor)
+    }
+
+    /// Opens the editor, or goes back into it; false if the page has nothing to edit.
+    pub fn edit(&mut self) -> bool {
+        if let (None, Some(text), Some(target)) = (&self.editor, &self.pager().page().editable, &self.target) {
+            self.editor = Some((self.active, Editor::new(text, &target.name)));
+        }
+        self.is_editing = self.editor().is_some();
+        self.is_editing
+    }
+
+    /// Changes the draft, and if `change` says that it did, has the page made again.
+    pub fn redraft(&mut self, change: impl FnOnce(&mut Editor) -> bool) {
+        if let Some(draft) = self.editor().and_then(|editor| change(editor).then(|| editor.text())) {
+            self.page_mut().view.draft = Some(draft);
+        }
+    }
+
+    /// Undoes the latest of a search, marks and a draft; false if there is none, and the screen should close.
+    pub fn back(&mut self) -> bool {
+        if std::mem::take(&mut self.is_editing) || self.page_mut().pager.clear() {
+            return true;
+        }
+        let had_editor = self.editor.take_if(|(tab, _)| *tab == self.active).is_some();
+        if had_editor {
+            self.page_mut().view.draft = None;
+        }
+        had_editor
+    }
+
+    /// The same tab, at a part of it.
+    pub fn focused(&self, focus: Option<String>) -> View {
+        View { focus, ..self.page().view.clone() }
+    }
+
+    /// The selected entry's log and, if this page is one of logs, its place here.
+    pub fn selected_log(&self) -> (Option<LogSource>, Option<Listing>) {
+        let (page, entry) = (self.pager().page(), self.pager().entry().filter(|entry| entry.log.is_some()).unwrap_or(&self.origin));
+        let listing = |(target, tab)| Listing { target, tab, variant: page.variant, entry: entry.id.clone() };
+        (entry.log.clone(), self.target.clone().zip(self.tab()).filter(|_| page.log_pane).map(listing))
+    }
+
+    pub fn hints(&self, writable: bool) -> Vec<Hint> {
+        if self.is_editing {
+            let rest = [Command::SaveDraft, Command::Undo, Command::OwnEditor, Command::PageDown].map(hint);
+            return [(Command::Back, Tone::Dim.on("to the preview"))].into_iter().chain(rest).collect();
+        }
+        let (page, entry) = (self.pager().page(), self.pager().entry());
+        let is_listed = self.target.as_ref().is_some_and(|target| Kind::of(&target.ty).is_some());
+        let commands = [
+            (Command::Open, entry.is_some_and(|entry| entry.link.is_some() || entry.log.is_some())),
+            (Command::Logs, entry.is_some_and(|entry| entry.log.is_some()) || self.origin.log.is_some()),
+            (Command::Earlier, page.variant > 0),
+            (Command::Later, page.variant + 1 < page.variants.len()),
+            (Command::Edit, page.editable.is_some()),
+            (Command::Sync, is_listed && writable),
+            (Command::Actions, is_listed || !self.origin.offers.is_empty()),
+            (Command::Mark, entry.is_some_and(|entry| entry.object.is_some())),
+            (Command::NextTab, self.pages.len() > 1),
+            (Command::Search, true),
+            (Command::Back, self.editor.is_none()),
+        ];
+        let discard = self.editor.as_ref().map(|_| (Command::Back, Tone::Dim.on("discard the draft")));
+        discard.into_iter().chain(commands.into_iter().filter(|&(_, fits)| fits).map(|(command, _)| hint(command))).collect()
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, services: &Services) {
+        if self.tabs.len() > 1 {
+            self.draw_tabs(canvas, area.cut_top(1));
+        }
+        if let Some(editor) = self.editor() {
+            let place = if area.width >= SIDE_BY_SIDE { area.cut_left(area.width * 2 / 5) } else { area.cut_top(area.height / 2) };
+            if !place.is_empty() {
+                editor.draw(place, canvas.buffer, canvas.theme);
+            }
+        }
+        self.page_mut().update(services, area.width);
+        if !self.page().is_loading() {
+            let active = self.active;
+            self.pages.iter_mut().enumerate().filter(|(place, _)| *place != active).for_each(|(_, page)| page.pause());
+        }
+        let is_behind = self.page().is_loading() && self.pager().line_count() > 0;
+        canvas.rule(area.cut_top(1), self.page().variants(), if is_behind { Tone::Busy.on("loading…") } else { self.pager().status() });
+        for line in self.page().warning().into_iter().flat_map(|warning| wrapped(warning, area.padded().width)).collect::<Vec<_>>() {
+            canvas.put(area.cut_top(1).padded(), &line);
+        }
+        self.draw_pane(canvas, &mut area, services);
+        let focused = !self.is_editing;
+        self.page_mut().pager.draw(canvas, area, focused);
+    }
+
+    fn draw_tabs(&self, canvas: &mut Canvas, line: Rect) {
+        let labels = |numbered: bool| -> Vec<(Text, Click)> {
+            let number = |place: usize| Tone::Accent.on(if numbered { format!("{} ", place + 1) } else { String::new() });
+            self.tabs.iter().enumerate().map(|(place, tab)| (number(place) + tab.name, Click::Tab(place))).collect()
+        };
+        let numbers_fit = labels(true).iter().map(|(label, _)| width_of(&label.0) + 2).sum::<u16>() <= line.width;
+        canvas.tabs(line, &labels(numbers_fit), self.active);
+    }
+
+    /// The selected entry's log gets what the page leaves, and at least two fifths.
+    fn draw_pane(&mut self, canvas: &mut Canvas, area: &mut Rect, services: &Services) {
+        let pager = self.pager();
+        let Some(log) = pager.entry().and_then(|entry| entry.log.clone()).filter(|_| pager.page().log_pane && area.height >= 6) else {
+            self.pane = None;
+            return;
+        };
+        let spare = usize::from(area.height).saturating_sub(pager.line_count() + 1) as u16;
+        let place = area.cut_bottom(spare.max(area.height * 2 / 5));
+        services.show_log(&mut self.pane, log);
+        if let Some(pane) = &mut self.pane {
+            pane.draw(place, canvas.buffer, canvas.theme);
+        }
+        canvas.on_click(place, Click::LogPane);
+    }
+}

@@ -1,0 +1,145 @@
+//! A log on the whole screen, from which a hook's other attempts are a key away.
+
+use std::sync::Arc;
+
+use ratatui::layout::Rect;
+
+use crate::{
+    api::Object,
+    layout::lay_out,
+    model::{LogSource, Read, Ref, Text, Tone, Unread, View},
+    systems::{Kind, Tab},
+    tui::{
+        canvas::{Canvas, Cut, Hint, hint},
+        keymap::Command,
+        logs::{LogCommand, LogViewer},
+        motion::Motion,
+        page::LivePage,
+        services::Services,
+    },
+    world::World,
+};
+
+/// The page behind a log is never drawn, so any width will do.
+const UNSEEN_WIDTH: u16 = 200;
+
+pub struct FullLog {
+    pub title: String,
+    pub viewer: Option<LogViewer>,
+    /// The page that lists this log. Its variants are the attempts.
+    attempts: Option<LivePage>,
+    /// The entry to show, in whichever attempt has it.
+    entry: Option<String>,
+    /// The attempt that the viewer shows.
+    shown: Option<usize>,
+}
+
+/// Where a page lists a log.
+#[derive(Clone)]
+pub struct Listing {
+    pub target: Ref,
+    pub tab: Tab,
+    pub variant: usize,
+    pub entry: Option<String>,
+}
+
+/// The log that shows what is wrong with an object: the one wanted, its first finding's, or else its last hook's.
+pub fn find_log(object: &Arc<Object>, wanted: Option<LogSource>, world: &World) -> Read<Option<(LogSource, Option<Listing>)>> {
+    let Some(kind) = Kind::of(&object.key.ty) else { return Ok(None) };
+    let tab = kind.tabs.iter().find(|tab| tab.command.is_some_and(|(command, _)| command == "hooks"));
+    let page = tab.map(|tab| (tab.show)(object, &View::default(), world)).transpose();
+    let cause = match wanted {
+        Some(wanted) => Some(wanted),
+        None => (kind.diagnose)(object, world)?.into_iter().find_map(|finding| finding.log),
+    };
+    let page = match page {
+        Err(unread) if unread == Unread::Loading || cause.is_none() => return Err(unread),
+        page => page.ok().flatten().unwrap_or_default(),
+    };
+    let entries = lay_out(&page, UNSEEN_WIDTH.into()).items;
+    let mut logged = entries.iter().filter_map(|entry| Some((&entry.id, entry.log.as_ref()?)));
+    let listed = match &cause {
+        Some(cause) => logged.find(|(_, log)| *log == cause),
+        None => logged.clone().find(|(id, _)| **id == page.selected).or_else(|| logged.next_back()),
+    };
+    let listed = listed.zip(tab).map(|((id, log), &tab)| {
+        (log.clone(), Some(Listing { target: object.key.clone(), tab, variant: page.variant, entry: id.clone() }))
+    });
+    Ok(listed.or(cause.map(|log| (log, None))))
+}
+
+impl FullLog {
+    pub fn new(title: String, source: LogSource, listing: Option<Listing>, services: &Services) -> Self {
+        let mut log = Self { title, viewer: None, attempts: None, entry: None, shown: None };
+        services.show_log(&mut log.viewer, source);
+        if let Some(Listing { target, tab, variant, entry }) = listing {
+            log.attempts.insert(LivePage::of_tab(&target, tab)).view.variant = Some(variant);
+            log.entry = entry;
+        }
+        log
+    }
+
+    /// False if there is no attempt that way.
+    pub fn step_attempt(&mut self, by: isize) -> bool {
+        self.attempts.as_mut().is_some_and(|page| page.step_variant(by))
+    }
+
+    pub fn hints(&self) -> Vec<Hint> {
+        let page = self.attempts.as_ref().map(|page| page.pager.page());
+        let earlier = page.is_some_and(|page| page.variant > 0).then_some(Command::Earlier);
+        let later = page.is_some_and(|page| page.variant + 1 < page.variants.len()).then_some(Command::Later);
+        let containers = self.viewer.as_ref().is_some_and(|viewer| viewer.source().streams.len() > 1).then_some(Command::Container);
+        let always = [Command::Search, Command::Save, Command::Wrap, Command::Follow, Command::Back, Command::Timestamps, Command::Copy, Command::PreviousRun];
+        [earlier, later, containers].into_iter().flatten().chain(always).map(hint).collect()
+    }
+
+    pub fn attempt(&self) -> Text {
+        self.attempts.as_ref().map(LivePage::variants).unwrap_or_default()
+    }
+
+    /// Follows the attempt that was asked for: the same hook if it ran then, or else the one that the page selects.
+    pub fn update(&mut self, services: &Services) {
+        let Some(page) = &mut self.attempts else { return };
+        page.update(services, UNSEEN_WIDTH);
+        if page.pager.line_count() == 0 {
+            return;
+        }
+        page.pager.select(|entry| entry.id == self.entry && entry.log.is_some());
+        let is_other_attempt = self.shown.replace(page.pager.page().variant).is_some_and(|shown| shown != page.pager.page().variant);
+        match page.pager.entry().and_then(|entry| entry.log.clone()) {
+            Some(source) => services.show_log(&mut self.viewer, source),
+            None if is_other_attempt => self.viewer = None,
+            None => {}
+        }
+    }
+
+    pub fn draw(&mut self, canvas: &mut Canvas, mut area: Rect) {
+        match &mut self.viewer {
+            Some(viewer) if !area.is_empty() => viewer.draw(area, canvas.buffer, canvas.theme),
+            _ => {
+                canvas.rule(area.cut_top(1), Text::default(), Text::default());
+                canvas.write(area.padded(), "No hook left a log in this attempt.", Tone::Dim);
+            }
+        }
+    }
+}
+
+pub fn log_command(command: Command) -> Option<LogCommand> {
+    Some(match (command, Motion::of(command)) {
+        (_, Some(Motion::Lines(lines))) => LogCommand::Scroll(lines),
+        (_, Some(Motion::Pages(pages))) => LogCommand::Page(pages),
+        (Command::Top, _) => LogCommand::Top,
+        (Command::Bottom, _) => LogCommand::Bottom,
+        (Command::Left, _) => LogCommand::Pan(-1),
+        (Command::Right, _) => LogCommand::Pan(1),
+        (Command::Follow, _) => LogCommand::Follow,
+        (Command::Wrap, _) => LogCommand::Wrap,
+        (Command::Timestamps, _) => LogCommand::Timestamps,
+        (Command::Container, _) => LogCommand::NextContainer,
+        (Command::PreviousRun, _) => LogCommand::PreviousRun,
+        (Command::NextMatch, _) => LogCommand::NextMatch,
+        (Command::PreviousMatch, _) => LogCommand::PreviousMatch,
+        (Command::Save, _) => LogCommand::Save,
+        _ => return None,
+    })
+}

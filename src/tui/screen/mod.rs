@@ -1,0 +1,41 @@
+//! What opens over the list, one on top of another.
+
+mod details;
+mod log;
+mod offers;
+
+pub use details::Details;
+pub use log::{FullLog, Listing, find_log, log_command};
+
+pub enum Screen {
+    Details(Box<Details>),
+    Log(Box<FullLog>),
+}
+
+impl Screen {
+    /// Its step in the trail of open screens.
+    pub fn title(&self) -> &str {
+        match self {
+            Self::Details(details) => &details.title,
+            Self::Log(log) => &log.title,
+        }
+    }
+
+    pub fn pause(&mut self) {
+        if let Self::Details(details) = self {
+            details.pause();
+        }
+    }
+}
+
+impl From<Details> for Screen {
+    fn from(details: Details) -> Self {
+        Self::Details(details.into())
+    }
+}
+
+impl From<FullLog> for Screen {
+    fn from(log: FullLog) -> Self {
+        Self::Log(log.into())
+    }
+}
