@@ -1,2 +1,92 @@
+//! `--demo`: a small fleet in the in-process API server, kept moving by pretend controllers.
+//!
+//! The story says only what people did. Its past is played to the same controllers on a backdated clock,
+//! so statuses, history, pods and Events agree with each other and with what happens next.
+
+mod argo;
+mod git;
+mod kubernetes;
+mod stage;
+mod story;
+
+use std::{collections::BTreeMap, time::Duration};
+
+use chrono::{TimeDelta, Utc};
+use git::Git;
+use stage::Stage;
+
+use crate::{
+    model::{Ref, Time},
+    offline::{self, Store},
+};
+
+const TICK: Duration = Duration::from_millis(250);
+const TICK_IN_THE_PAST: TimeDelta = TimeDelta::seconds(3);
+/// The past moves on once nothing has changed for this many ticks.
+const QUIET_TICKS: usize = 2;
+
 /// The demo's cluster, with its pretend controllers running on the current runtime.
-pub fn start() -> crate::offline::Store { crate::offline::Store::default() }
+pub fn start() -> Store {
+    let mut demo = Demo::with_past(Utc::now());
+    let store = demo.stage.store.clone();
+    tokio::spawn(async move {
+        loop {
+            tokio::time::sleep(TICK).await;
+            demo.tick(Utc::now());
+        }
+    });
+    store
+}
+
+/// What the dashboard opens on: the rollout that is held.
+pub fn opening() -> Ref {
+    stage::key(argo::SET, argo::NAMESPACE, "checkout")
+}
+
+/// The pretend remote clusters, all of which the one store plays.
+pub fn destinations() -> BTreeMap<String, String> {
+    ["eu-1", "us-1"].map(|name| (format!("https://{name}.k8s.example.com"), offline::CONTEXT.to_owned())).into()
+}
+
+struct Demo {
+    stage: Stage,
+    git: Git,
+    argo: argo::Controllers,
+    kubernetes: kubernetes::Controllers,
+}
+
+impl Demo {
+    fn with_past(opening: Time) -> Self {
+        let mut demo = Self {
+            stage: Stage { store: Store::default(), now: opening, opening },
+            git: Git::default(),
+            argo: argo::Controllers::default(),
+            kubernetes: kubernetes::Controllers::new(),
+        };
+        for moment in story::moments() {
+            demo.stage.now = opening - moment.ago();
+            moment.play(&demo.stage, &mut demo.git);
+            demo.settle();
+        }
+        demo
+    }
+
+    /// Ticks until the cluster is quiet or the present is reached.
+    fn settle(&mut self) {
+        let (mut changes, mut quiet) = (self.stage.store.changes(), 0);
+        while quiet < QUIET_TICKS && self.stage.now <= self.stage.opening {
+            changes.mark_unchanged();
+            self.tick(self.stage.now);
+            self.stage.now += TICK_IN_THE_PAST;
+            let is_busy = changes.has_changed().unwrap_or(false) || self.kubernetes.is_busy();
+            quiet = if is_busy { 0 } else { quiet + 1 };
+        }
+    }
+
+    /// Causes run before their effects, so news of a pod's exit takes a tick for each controller above it.
+    fn tick(&mut self, now: Time) {
+        self.stage.now = now;
+        self.argo.tick(&self.stage, &self.git);
+        self.kubernetes.tick(&self.stage);
+    }
+}
