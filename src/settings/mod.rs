@@ -202,3 +202,6 @@ fn web_address(word: Word) -> Result<String, Error> {
         _ => Err(word.error("`argocd_url` must start with https:// or http://")),
     }
 }
+
+#[cfg(test)]
+mod tests;
