@@ -117,7 +117,8 @@ pub fn key(ty: Type, namespace: &str, name: &str) -> Ref {
 }
 
 pub fn key_of(manifest: &Value) -> Ref {
-    let (ty, meta) = (Type::from_api_version(word(&manifest["apiVersion"]), word(&manifest["kind"])), &manifest["metadata"]);
+    let (ty, meta) =
+        (Type::from_api_version(word(&manifest["apiVersion"]), word(&manifest["kind"])), &manifest["metadata"]);
     key(ty, word(&meta["namespace"]), word(&meta["name"]))
 }
 

@@ -65,7 +65,8 @@ impl Moment {
 
 impl Part {
     fn manifests(&self) -> Vec<Value> {
-        let mut manifests: Vec<Value> = serde_json::from_value(fill(&PARTS[&self.name], &self.parameters)).expect("a part is a list");
+        let mut manifests: Vec<Value> =
+            serde_json::from_value(fill(&PARTS[&self.name], &self.parameters)).expect("a part is a list");
         if let (Some(first), Some(patch)) = (manifests.first_mut(), &self.patch) {
             json_patch::merge(first, patch);
         }
@@ -76,7 +77,10 @@ impl Part {
 /// Does to a Secret's `stringData` what an API server does.
 fn with_encoded_data(mut manifest: Value) -> Value {
     if let Some(Value::Object(plain)) = manifest.as_object_mut().and_then(|fields| fields.remove("stringData")) {
-        manifest["data"] = plain.into_iter().map(|(key, value)| (key, data_encoding::BASE64.encode(word(&value).as_bytes()))).collect();
+        manifest["data"] = plain
+            .into_iter()
+            .map(|(key, value)| (key, data_encoding::BASE64.encode(word(&value).as_bytes())))
+            .collect();
     }
     manifest
 }

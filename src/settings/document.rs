@@ -118,7 +118,8 @@ impl Entry {
     }
 
     fn must_be(&self, shape: &str) -> Error {
-        let is_dotted = matches!(&self.value, Value::Table(entries) if entries.iter().any(|entry| entry.key.line == self.key.line));
+        let is_dotted =
+            matches!(&self.value, Value::Table(entries) if entries.iter().any(|entry| entry.key.line == self.key.line));
         let hint = if is_dotted { " (a name with dots needs quotes)" } else { "" };
         self.key.error(format!("`{}` must be {shape}{hint}", self.key.text))
     }
@@ -164,7 +165,11 @@ struct Source<'a> {
 
 impl Source<'_> {
     fn word(&self, text: &str, offset: usize) -> Word {
-        Word { text: text.to_owned(), file: self.file.clone(), line: self.line_ends.partition_point(|&end| end < offset) + 1 }
+        Word {
+            text: text.to_owned(),
+            file: self.file.clone(),
+            line: self.line_ends.partition_point(|&end| end < offset) + 1,
+        }
     }
 
     fn entries(&self, table: &DeTable) -> Vec<Entry> {
@@ -179,9 +184,9 @@ impl Source<'_> {
             DeValue::String(text) => Value::Text(text.to_string()),
             DeValue::Boolean(flag) => Value::Flag(*flag),
             DeValue::Table(table) => Value::Table(self.entries(table)),
-            DeValue::Array(items) => {
-                Value::List(items.iter().map(|item| self.entry(self.word(&key.text, item.span().start), item)).collect())
-            }
+            DeValue::Array(items) => Value::List(
+                items.iter().map(|item| self.entry(self.word(&key.text, item.span().start), item)).collect(),
+            ),
             _ => Value::Bare(String::from_utf8_lossy(self.bytes.get(value.span()).unwrap_or_default()).into_owned()),
         };
         Entry { key, value }

@@ -40,7 +40,9 @@ impl StepOut {
     /// The program and its arguments for one object. Fails where a name from the cluster would be read as an option.
     pub fn arguments(&self, context: &str, namespace: &str, kind: &str, name: &str) -> Result<Vec<String>, String> {
         let values = [context, namespace, kind, name];
-        let value = |found: &Captures| FIELDS.iter().zip(values).find(|(field, _)| **field == &found[1]).map_or("", |pair| pair.1);
+        let value = |found: &Captures| {
+            FIELDS.iter().zip(values).find(|(field, _)| **field == &found[1]).map_or("", |pair| pair.1)
+        };
         let fill = |written: &String| match PLACEHOLDER.replace_all(written, value) {
             filled if filled.starts_with('-') && !written.starts_with('-') => {
                 Err(format!("{} was not run: it would take `{filled}` for an option", self.name))

@@ -109,7 +109,10 @@ impl Editor {
 
     /// Prepares to run `$VISUAL`, `$EDITOR` or `vi` on the text.
     pub fn hand_over(&self) -> io::Result<Handover> {
-        let named = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| env::var(name).ok()).find(|value| !value.trim().is_empty());
+        let named = ["VISUAL", "EDITOR"]
+            .into_iter()
+            .filter_map(|name| env::var(name).ok())
+            .find(|value| !value.trim().is_empty());
         let mut words = shell_words::split(&named.unwrap_or_default()).map_err(io::Error::other)?.into_iter();
         let mut file = tempfile::Builder::new().prefix("syncdeck-").suffix(".yaml").tempfile()?;
         file.write_all(self.text().as_bytes())?;

@@ -49,7 +49,11 @@ pub fn reconcile(stage: &Stage, git: &Git, managed: &Managed) {
 
 /// `status.resources`: what Git holds, then what is only live.
 fn resources(managed: &Managed, manifests: &[Value]) -> Vec<Value> {
-    let wanted = manifests.iter().filter(|manifest| !is_hook(manifest)).map(|manifest| (key_of(manifest), manifest)).collect_vec();
+    let wanted = manifests
+        .iter()
+        .filter(|manifest| !is_hook(manifest))
+        .map(|manifest| (key_of(manifest), manifest))
+        .collect_vec();
     let in_git = wanted.iter().map(|(key, manifest)| {
         let is_synced = managed.live.iter().any(|live| live.key == *key && covers(&body(live), manifest));
         merged(resource_id(manifest), &json!({"status": if is_synced { "Synced" } else { "OutOfSync" }}))
@@ -64,7 +68,8 @@ fn resources(managed: &Managed, manifests: &[Value]) -> Vec<Value> {
 
 fn health(Managed { live, .. }: &Managed) -> &'static str {
     let resources = live.iter().filter(|object| !is_hook(&body(object))).collect_vec();
-    let any = |health: Health| resources.iter().filter_map(|object| assess(object)).any(|verdict| verdict.status == health);
+    let any =
+        |health: Health| resources.iter().filter_map(|object| assess(object)).any(|verdict| verdict.status == health);
     match () {
         () if resources.is_empty() => "Missing",
         () if any(Health::Degraded) => "Degraded",
@@ -76,7 +81,8 @@ fn health(Managed { live, .. }: &Managed) -> &'static str {
 /// Starts a sync if the policy wants one. Returns the app's conditions: a revision that failed is not tried again.
 fn auto_sync(stage: &Stage, Managed { app, .. }: &Managed, revision: &str, resources: &[Value]) -> Value {
     let Some(policy) = app.spec.sync_policy.auto_sync() else { return Value::Null };
-    let can_mend = |resource: &Value| resource["status"] == "OutOfSync" && (policy.prune || resource["requiresPruning"].is_null());
+    let can_mend =
+        |resource: &Value| resource["status"] == "OutOfSync" && (policy.prune || resource["requiresPruning"].is_null());
     if app.operation.is_some() || app.meta().deletion_timestamp.is_some() || !resources.iter().any(can_mend) {
         return Value::Null;
     }

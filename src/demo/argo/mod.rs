@@ -31,8 +31,14 @@ const TRACKING: &str = "argocd.argoproj.io/tracking-id";
 const HOOK: &str = "argocd.argoproj.io/hook";
 const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 /// The kinds that the story's repositories hold.
-const MANAGED: [Type; 6] =
-    [ConfigMap::TYPE, Type::known("", "PersistentVolumeClaim"), Type::known("", "Service"), DEPLOYMENT, JOB, Application::TYPE];
+const MANAGED: [Type; 6] = [
+    ConfigMap::TYPE,
+    Type::known("", "PersistentVolumeClaim"),
+    Type::known("", "Service"),
+    DEPLOYMENT,
+    JOB,
+    Application::TYPE,
+];
 
 #[derive(Default)]
 pub struct Controllers {
@@ -55,7 +61,9 @@ impl Controllers {
             }
         }
         let marked = MANAGED.into_iter().flat_map(|ty| stage.list(ty, ""));
-        let mut live = marked.filter_map(|object| Some((Str::from(object.meta.annotation(TRACKING)?.split(':').next()?), object))).into_group_map();
+        let mut live = marked
+            .filter_map(|object| Some((Str::from(object.meta.annotation(TRACKING)?.split(':').next()?), object)))
+            .into_group_map();
         for app in stage.list(Application::TYPE, NAMESPACE).iter().filter_map(|app| app.typed::<Application>().ok()) {
             let live = live.remove(app.name()).unwrap_or_default();
             self.reconcile(stage, git, &Managed { app, live });
@@ -82,7 +90,8 @@ impl Managed {
     fn manifests(&self, commit: &Commit) -> Vec<Value> {
         let place = |manifest: &Value| {
             let key = key_of(manifest);
-            let namespace = if key.namespace.is_empty() { &self.app.spec.destination.namespace } else { &key.namespace };
+            let namespace =
+                if key.namespace.is_empty() { &self.app.spec.destination.namespace } else { &key.namespace };
             let mark = format!("{}:{}/{}:{namespace}/{}", self.app.name(), key.ty.group, key.ty.kind, key.name);
             merged(manifest.clone(), &json!({"metadata": {"namespace": namespace, "annotations": {TRACKING: mark}}}))
         };
@@ -100,7 +109,8 @@ pub fn request_sync(stage: &Stage, app: &Object, initiator: Value, prune: bool) 
 
 /// The cascade: the app goes once its resources have.
 fn finalize(stage: &Stage, Managed { app, live }: &Managed) {
-    let (ours, others): (Vec<_>, Vec<_>) = app.meta().finalizers.iter().partition(|finalizer| finalizer.starts_with(FINALIZER));
+    let (ours, others): (Vec<_>, Vec<_>) =
+        app.meta().finalizers.iter().partition(|finalizer| finalizer.starts_with(FINALIZER));
     match (ours.is_empty(), live.is_empty()) {
         (true, _) => {}
         (false, true) => drop(stage.patch(&app.object, json!({"metadata": {"finalizers": others}}))),

@@ -44,11 +44,24 @@ impl Run {
             stage.patch(&app.object, json!({"operation": null, "status": {"operationState": state}}));
             return None;
         };
-        report(stage, app, merged(state, &json!({"syncResult": {"revision": commit.sha, "source": whole["spec"]["source"]}})));
+        report(
+            stage,
+            app,
+            merged(state, &json!({"syncResult": {"revision": commit.sha, "source": whole["spec"]["source"]}})),
+        );
         let namespace = json!({"name": app.spec.destination.namespace});
-        stage.apply(json!({"apiVersion": "v1", "kind": "Namespace", "metadata": namespace, "status": {"phase": "Active"}}));
+        stage.apply(
+            json!({"apiVersion": "v1", "kind": "Namespace", "metadata": namespace, "status": {"phase": "Active"}}),
+        );
         let tasks = task::plan(managed, managed.manifests(commit), &operation.sync);
-        Some(Self { operation, revision: commit.sha.clone(), started: stage.stamp(), tasks, retries: 0, retry_at: None })
+        Some(Self {
+            operation,
+            revision: commit.sha.clone(),
+            started: stage.stamp(),
+            tasks,
+            retries: 0,
+            retry_at: None,
+        })
     }
 
     /// `None` once the operation has ended.
@@ -62,7 +75,11 @@ impl Run {
             Some(_) => {
                 self.retry_at = None;
                 self.tasks.iter_mut().for_each(|task| task.progress = None);
-                report(stage, app, json!({"message": format!("Retrying operation. Attempt #{}", self.retries), "finishedAt": null}));
+                report(
+                    stage,
+                    app,
+                    json!({"message": format!("Retrying operation. Attempt #{}", self.retries), "finishedAt": null}),
+                );
                 Some(self)
             }
             None => self.work(stage, app),
@@ -77,7 +94,10 @@ impl Run {
         while self.with(Some(Progress::Running)).is_none()
             && let Some(phase) = self.with(None).map(|next| next.phase().to_owned())
         {
-            self.tasks.iter_mut().filter(|task| task.phase() == phase).for_each(|task| task.start(stage, &self.operation.sync));
+            self.tasks
+                .iter_mut()
+                .filter(|task| task.phase() == phase)
+                .for_each(|task| task.start(stage, &self.operation.sync));
         }
         // The health of the last resources is not awaited.
         match self.with(Some(Progress::Running)).filter(|task| task.is_hook() || self.with(None).is_some()) {
@@ -111,13 +131,20 @@ impl Run {
         self.retries += 1;
         let at = *self.retry_at.insert(stage.now + self.back_off());
         let message = format!("{TASKS_FAILED}. Retrying attempt #{} at {}.", self.retries, at.format("%-I:%M%p"));
-        report(stage, app, merged(self.state(&message), &json!({"finishedAt": stage.stamp(), "retryCount": self.retries})));
+        report(
+            stage,
+            app,
+            merged(self.state(&message), &json!({"finishedAt": stage.stamp(), "retryCount": self.retries})),
+        );
         Some(self)
     }
 
     fn back_off(&self) -> TimeDelta {
         let backoff = self.operation.retry.backoff.clone().unwrap_or_default();
-        let first = backoff.duration.and_then(|text| humantime::parse_duration(&text).ok()).map_or(5, |first| first.as_secs() as i64);
+        let first = backoff
+            .duration
+            .and_then(|text| humantime::parse_duration(&text).ok())
+            .map_or(5, |first| first.as_secs() as i64);
         TimeDelta::seconds(first * backoff.factor.unwrap_or(2).pow(self.retries))
     }
 

@@ -33,9 +33,17 @@ pub struct Task {
 
 /// The tasks of a sync, in the order of their phases. A selective sync or a rollback runs no hooks.
 pub fn plan(managed: &Managed, manifests: Vec<Value>, sync: &SyncOperation) -> Vec<Task> {
-    let task = |manifest: Value, is_extra| Task { key: key_of(&manifest), manifest, is_extra, progress: None, status: "Synced", message: String::new() };
+    let task = |manifest: Value, is_extra| Task {
+        key: key_of(&manifest),
+        manifest,
+        is_extra,
+        progress: None,
+        status: "Synced",
+        message: String::new(),
+    };
     let mut tasks: Vec<Task> = manifests.into_iter().map(|manifest| task(manifest, false)).collect();
-    let extras = managed.live.iter().filter(|live| !is_hook(&body(live)) && tasks.iter().all(|task| task.key != live.key));
+    let extras =
+        managed.live.iter().filter(|live| !is_hook(&body(live)) && tasks.iter().all(|task| task.key != live.key));
     tasks.splice(..0, extras.map(|live| task(Value::clone(&body(live)), true)).collect::<Vec<_>>());
     let names = |chosen: &ResourceId, key: &Ref| chosen.ty() == key.ty && chosen.name == key.name;
     tasks.retain(|task| match task.is_hook() {

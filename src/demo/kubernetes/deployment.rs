@@ -24,12 +24,16 @@ pub fn reconcile(stage: &Stage, deployment: &Object) {
     let spec = &body(deployment)["spec"];
     let wanted = spec["replicas"].as_u64().unwrap_or(1) as usize;
     let name = ensure_replica_set(stage, deployment, spec);
-    let (current, old): (Vec<_>, Vec<_>) = stage.owned_by(deployment, REPLICA_SET).into_iter().partition(|set| set.meta.name == name);
+    let (current, old): (Vec<_>, Vec<_>) =
+        stage.owned_by(deployment, REPLICA_SET).into_iter().partition(|set| set.meta.name == name);
     let Some(current) = current.first() else { return };
     let new = scale(stage, current, wanted);
     let is_done = new.ready == wanted;
     let kept = |set: &Object| if is_done { 0 } else { body(set)["spec"]["replicas"].as_u64().unwrap_or(0) as usize };
-    let total = old.iter().map(|set| scale(stage, set, kept(set))).fold(new, |sum, pods| Pods { all: sum.all + pods.all, ready: sum.ready + pods.ready });
+    let total = old
+        .iter()
+        .map(|set| scale(stage, set, kept(set)))
+        .fold(new, |sum, pods| Pods { all: sum.all + pods.all, ready: sum.ready + pods.ready });
     let status = json!({
         "observedGeneration": deployment.meta.generation, "replicas": total.all, "updatedReplicas": new.all,
         "readyReplicas": total.ready, "availableReplicas": total.ready, "conditions": [progress(stage, deployment, &name, is_done)],
@@ -69,14 +73,19 @@ fn scale(stage: &Stage, set: &Object, wanted: usize) -> Pods {
 fn progress(stage: &Stage, deployment: &Object, set: &str, is_done: bool) -> Value {
     let last = items(&body(deployment)["status"]["conditions"]).first().cloned().unwrap_or_default();
     let is_same_attempt = word(&last["message"]).contains(set) && last["reason"] != "NewReplicaSetAvailable";
-    let is_late = word(&last["lastTransitionTime"]).parse().is_ok_and(|since: Time| stage.now - since > PROGRESS_DEADLINE);
+    let is_late =
+        word(&last["lastTransitionTime"]).parse().is_ok_and(|since: Time| stage.now - since > PROGRESS_DEADLINE);
     let (status, reason, outcome) = match is_done {
         true => ("True", "NewReplicaSetAvailable", "has successfully progressed"),
-        false if is_same_attempt && (is_late || last["status"] == "False") => ("False", "ProgressDeadlineExceeded", "has timed out progressing"),
+        false if is_same_attempt && (is_late || last["status"] == "False") => {
+            ("False", "ProgressDeadlineExceeded", "has timed out progressing")
+        }
         false => ("True", "ReplicaSetUpdated", "is progressing"),
     };
     match format!("ReplicaSet \"{set}\" {outcome}.") {
         message if last["message"] == message => last,
-        message => json!({"type": "Progressing", "status": status, "reason": reason, "message": message, "lastTransitionTime": stage.stamp()}),
+        message => {
+            json!({"type": "Progressing", "status": status, "reason": reason, "message": message, "lastTransitionTime": stage.stamp()})
+        }
     }
 }

@@ -16,13 +16,18 @@ pub fn reconcile(stage: &Stage, job: &Object) {
     }
     let Some(pod) = stage.owned_by(job, Pod::TYPE).pop() else { return start(stage, job) };
     let (count, kind, reason, message) = match pod.decode::<Pod>().unwrap_or_default().status.phase {
-        PodPhase::Succeeded => ("succeeded", "Complete", "CompletionsReached", "Reached expected number of succeeded pods"),
+        PodPhase::Succeeded => {
+            ("succeeded", "Complete", "CompletionsReached", "Reached expected number of succeeded pods")
+        }
         PodPhase::Failed => ("failed", "Failed", "BackoffLimitExceeded", "Job has reached the specified backoff limit"),
         _ => return,
     };
     let condition = json!({"type": kind, "status": "True", "reason": reason, "message": message, "lastTransitionTime": stage.stamp()});
     let completed = (kind == "Complete").then(|| stage.stamp());
-    stage.patch(job, json!({"status": {count: 1, "active": null, "completionTime": completed, "conditions": [condition]}}));
+    stage.patch(
+        job,
+        json!({"status": {count: 1, "active": null, "completionTime": completed, "conditions": [condition]}}),
+    );
     match completed {
         Some(_) => stage.note(job, "Completed", "Job completed"),
         None => stage.warn(job, reason, message),
@@ -31,7 +36,8 @@ pub fn reconcile(stage: &Stage, job: &Object) {
 
 fn start(stage: &Stage, job: &Object) {
     let (uid, name) = (&job.meta.uid, &job.meta.name);
-    let labels = json!({"batch.kubernetes.io/controller-uid": uid, "batch.kubernetes.io/job-name": name, "job-name": name});
+    let labels =
+        json!({"batch.kubernetes.io/controller-uid": uid, "batch.kubernetes.io/job-name": name, "job-name": name});
     let mut template = body(job)["spec"]["template"].clone();
     template["metadata"]["labels"] = labels;
     let spec = json!({"selector": {"matchLabels": {"batch.kubernetes.io/controller-uid": uid}}, "template": template});

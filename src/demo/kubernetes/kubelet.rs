@@ -40,7 +40,11 @@ enum Act {
     Ready,
     Exited(i32),
     /// Waiting for the next restart, after the run that began at `last_run`.
-    Crashed { code: i32, restarts: u32, last_run: Time },
+    Crashed {
+        code: i32,
+        restarts: u32,
+        last_run: Time,
+    },
 }
 
 struct Played {
@@ -115,9 +119,12 @@ impl Played {
             None => Act::Ready,
             Some(code) if !restarts_always => Act::Exited(code),
             Some(code) => {
-                let next = |&(restarts, at): &(u32, Time)| Some((restarts + 1, at + self.length() + TimeDelta::seconds(back_off(restarts))));
+                let next = |&(restarts, at): &(u32, Time)| {
+                    Some((restarts + 1, at + self.length() + TimeDelta::seconds(back_off(restarts))))
+                };
                 let runs = std::iter::successors(Some((0, self.started)), next);
-                let (restarts, last_run) = runs.take_while(|&(_, at)| at + self.length() <= now).last().unwrap_or((0, self.started));
+                let (restarts, last_run) =
+                    runs.take_while(|&(_, at)| at + self.length() <= now).last().unwrap_or((0, self.started));
                 Act::Crashed { code, restarts, last_run }
             }
         }
@@ -146,12 +153,21 @@ impl Played {
         let mut status = json!({"name": name, "image": image, "ready": act == Act::Ready, "restartCount": 0});
         let phase;
         (phase, status["state"]) = match act {
-            Act::CannotPull => ("Pending", waiting("ImagePullBackOff", format!("Back-off pulling image \"{image}\": manifest unknown"))),
+            Act::CannotPull => (
+                "Pending",
+                waiting("ImagePullBackOff", format!("Back-off pulling image \"{image}\": manifest unknown")),
+            ),
             Act::Starting | Act::Ready => ("Running", json!({"running": {"startedAt": timestamp(self.started)}})),
             Act::Exited(code) => (if code == 0 { "Succeeded" } else { "Failed" }, ended(code, self.started)),
             Act::Crashed { code, restarts, last_run } => {
                 (status["restartCount"], status["lastState"]) = (restarts.into(), ended(code, last_run));
-                ("Running", waiting("CrashLoopBackOff", format!("back-off {}s restarting failed container={name}", back_off(restarts))))
+                (
+                    "Running",
+                    waiting(
+                        "CrashLoopBackOff",
+                        format!("back-off {}s restarting failed container={name}", back_off(restarts)),
+                    ),
+                )
             }
         };
         let ready = json!({"type": "Ready", "status": if act == Act::Ready { "True" } else { "False" }});

@@ -41,7 +41,11 @@ impl Controllers {
 /// `count` of the characters that Kubernetes puts in generated names.
 fn suffix(seed: u64, count: usize) -> String {
     let mut random = fastrand::Rng::with_seed(seed);
-    std::iter::repeat_with(|| random.choice(b"bcdfghjklmnpqrstvwxz2456789")).flatten().take(count).map(|&byte| char::from(byte)).collect()
+    std::iter::repeat_with(|| random.choice(b"bcdfghjklmnpqrstvwxz2456789"))
+        .flatten()
+        .take(count)
+        .map(|&byte| char::from(byte))
+        .collect()
 }
 
 /// `index` tells apart the pods that an owner creates at one moment.

@@ -149,7 +149,8 @@ impl Writer<'_> {
 
     fn text(&mut self, text: &str) {
         let is_harmful = |c| c != '\t' && text::is_control(c);
-        let harmless = if text.contains(is_harmful) { Cow::Owned(text.replace(is_harmful, "\u{fffd}")) } else { text.into() };
+        let harmless =
+            if text.contains(is_harmful) { Cow::Owned(text.replace(is_harmful, "\u{fffd}")) } else { text.into() };
         let mut rest = &*harmless;
         while !rest.is_empty() {
             let (piece, more) = rest.split_at(rest.ceil_char_boundary(self.room.max(1)));
@@ -205,14 +206,21 @@ mod tests {
 
     #[test]
     fn any_bytes_in_any_chunks_give_the_same_safe_records() {
-        let parts: Vec<&[u8]> = b"\x1b|[|]|31|m|\x07|\r|\n|\xff|\xc2\x9b|\xe7\x95\x8c|a| |http://|:|@".split(|&byte| byte == b'|').collect();
+        let parts: Vec<&[u8]> = b"\x1b|[|]|31|m|\x07|\r|\n|\xff|\xc2\x9b|\xe7\x95\x8c|a| |http://|:|@"
+            .split(|&byte| byte == b'|')
+            .collect();
         let mut random = fastrand::Rng::with_seed(4);
         for _ in 0..2000 {
-            let bytes: Vec<u8> = (0..random.usize(..30)).flat_map(|_| parts[random.usize(..parts.len())]).copied().collect();
+            let bytes: Vec<u8> =
+                (0..random.usize(..30)).flat_map(|_| parts[random.usize(..parts.len())]).copied().collect();
             let mut cleaner = Cleaner::default();
-            let records = bytes.chunks(random.usize(1..9)).map(|chunk| cleaner.feed(chunk)).collect::<String>() + &cleaner.finish();
+            let records = bytes.chunks(random.usize(1..9)).map(|chunk| cleaner.feed(chunk)).collect::<String>()
+                + &cleaner.finish();
             assert_eq!(records, clean(&bytes));
-            assert!(records.lines().all(|record| !Record::parse(record).plain().contains(text::is_control)), "{bytes:?}");
+            assert!(
+                records.lines().all(|record| !Record::parse(record).plain().contains(text::is_control)),
+                "{bytes:?}"
+            );
         }
     }
 }

@@ -59,7 +59,8 @@ impl Lines {
 
     fn seal(&mut self) {
         let mut encoder = DeflateEncoder::new(Vec::new(), Compression::fast());
-        let deflated = encoder.write_all(self.open.as_bytes()).and_then(|()| encoder.finish()).expect("memory takes any write");
+        let deflated =
+            encoder.write_all(self.open.as_bytes()).and_then(|()| encoder.finish()).expect("memory takes any write");
         self.held += deflated.len();
         self.sealed.push_back(Arc::new(Block { numbers: self.open_numbers.clone(), deflated: deflated.into() }));
         self.open.clear();
@@ -102,7 +103,8 @@ impl Lines {
         (0..=blocks).take_while(|_| is_wanted()).find_map(|step| {
             let window = self.block(if forward { start + step } else { start + blocks - step } % blocks);
             let mut hits = window.numbers().filter(|&number| {
-                (step > 0 || forward == (number >= from)) && window.get(number).is_some_and(|record| pattern.is_match(&record.plain()))
+                (step > 0 || forward == (number >= from))
+                    && window.get(number).is_some_and(|record| pattern.is_match(&record.plain()))
             });
             if forward { hits.next() } else { hits.next_back() }
         })
@@ -151,7 +153,8 @@ mod tests {
 
     fn numbered(count: usize) -> Lines {
         let mut lines = Lines::default();
-        (0..count).for_each(|number| lines.append(&format!("\tline {number} of a log that is long enough to fill blocks\n")));
+        (0..count)
+            .for_each(|number| lines.append(&format!("\tline {number} of a log that is long enough to fill blocks\n")));
         lines
     }
 

@@ -111,7 +111,9 @@ impl LogViewer {
         self.notice = None;
         match command {
             LogCommand::Scroll(rows) => self.scroll(rows),
-            LogCommand::Page(pages) => self.scroll(pages.saturating_mul(self.size.height.saturating_sub(1).max(1) as isize)),
+            LogCommand::Page(pages) => {
+                self.scroll(pages.saturating_mul(self.size.height.saturating_sub(1).max(1) as isize))
+            }
             LogCommand::Pan(_) if self.look.wrap => {}
             LogCommand::Pan(steps) => self.viewport.pan = self.viewport.pan.saturating_add_signed(steps * PAN_COLUMNS),
             LogCommand::Top => self.jump(Some(Position::default())),
@@ -135,7 +137,8 @@ impl LogViewer {
 
     /// Highlights the text and goes to it. Case matters only if the text has a capital; an empty text clears the search.
     pub fn search(&mut self, wanted: &str) {
-        let pattern = RegexBuilder::new(&regex::escape(wanted)).case_insensitive(!wanted.contains(char::is_uppercase)).build();
+        let pattern =
+            RegexBuilder::new(&regex::escape(wanted)).case_insensitive(!wanted.contains(char::is_uppercase)).build();
         self.look.pattern = pattern.ok().filter(|_| !wanted.is_empty());
         (self.hit, self.searching, self.notice) = (None, None, None);
         self.find(true);
@@ -190,7 +193,8 @@ impl LogViewer {
     fn find(&mut self, forward: bool) {
         let Some(pattern) = self.look.pattern.clone() else { return };
         let from = self.hit.map_or_else(|| self.top().record, |hit| hit + usize::from(forward));
-        self.searching = Some(self.in_background(move |lines, is_wanted| lines.find(&pattern, from, forward, is_wanted)));
+        self.searching =
+            Some(self.in_background(move |lines, is_wanted| lines.find(&pattern, from, forward, is_wanted)));
     }
 
     fn save(&mut self) {
@@ -253,7 +257,9 @@ fn answer<T>(job: &mut Option<oneshot::Receiver<T>>) -> Option<T> {
 
 fn origin(source: &LogSource, stream: usize, other_run: bool) -> LogOrigin {
     match source.streams.get(stream).map(|stream| stream.origin.clone()) {
-        Some(LogOrigin::Live { pod, container, previous }) => LogOrigin::Live { pod, container, previous: previous ^ other_run },
+        Some(LogOrigin::Live { pod, container, previous }) => {
+            LogOrigin::Live { pod, container, previous: previous ^ other_run }
+        }
         Some(origin) => origin,
         None => LogOrigin::Gone("No container has run.".to_owned()),
     }

@@ -97,7 +97,9 @@ impl Sink {
             if seen.replace((finished, received)) != Some((finished, received)) {
                 let (mut cleaner, mut lines) = (Cleaner::default(), Lines::default());
                 lines.append(&(cleaner.feed(&kept.bytes()) + &cleaner.finish()));
-                self.update(|log| *log = Log { lines, progress: if finished { Progress::Ended } else { Progress::Reading } });
+                self.update(|log| {
+                    *log = Log { lines, progress: if finished { Progress::Ended } else { Progress::Reading } }
+                });
             }
             if finished {
                 return;

@@ -17,7 +17,12 @@ pub fn save_new(stem: &str, extension: &str, write: impl FnOnce(&mut File) -> io
     save_in(Path::new(""), stem, extension, write)
 }
 
-fn save_in(folder: &Path, stem: &str, extension: &str, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<PathBuf> {
+fn save_in(
+    folder: &Path,
+    stem: &str,
+    extension: &str,
+    write: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<PathBuf> {
     let mut stem = stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).join("-");
     stem.truncate(MAX_STEM);
     let stem = if stem.is_empty() { "syncdeck" } else { &stem };
@@ -46,7 +51,8 @@ mod tests {
     #[test]
     fn a_name_stays_in_the_folder_and_overwrites_nothing() {
         let folder = tempfile::tempdir().unwrap();
-        let save = |stem, text: &str| save_in(folder.path(), stem, "log", |file| file.write_all(text.as_bytes())).unwrap();
+        let save =
+            |stem, text: &str| save_in(folder.path(), stem, "log", |file| file.write_all(text.as_bytes())).unwrap();
         assert_eq!(save("../../-etc/pass wd", "first"), folder.path().join("etc-pass-wd.log"));
         assert_eq!(save("etc pass\x1bwd", "second"), folder.path().join("etc-pass-wd-2.log"));
         assert_eq!(save("..", ""), folder.path().join("syncdeck.log"));

@@ -76,10 +76,12 @@ impl<'a> Layout<'a> {
     /// Brings a record's first match into view, with some of what led up to it.
     pub fn reveal(&mut self, viewport: &mut Viewport, record: usize) {
         let (plain, width) = (self.plain(record), self.text_width());
-        let found = self.look.pattern.as_ref().and_then(|pattern| pattern.find(&plain)).map_or(0..0, |found| found.range());
+        let found =
+            self.look.pattern.as_ref().and_then(|pattern| pattern.find(&plain)).map_or(0..0, |found| found.range());
         let (before, through) = (&plain[..found.start], &plain[..found.end]);
         let row = if self.look.wrap { wrap(vec![Span::raw(before)], width).len() - 1 } else { 0 };
-        viewport.pan = if self.look.wrap || through.width() <= width { 0 } else { before.width().saturating_sub(width / 4) };
+        viewport.pan =
+            if self.look.wrap || through.width() <= width { 0 } else { before.width().saturating_sub(width / 4) };
         viewport.top = Some(self.above(Position { record, row }, usize::from(self.size.height / 3)));
     }
 

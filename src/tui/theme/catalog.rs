@@ -54,7 +54,11 @@ impl Themes {
         let terminal = palettes.0[0].1;
         let built_in = palettes.clone();
         for path in settings.themes_folder.as_deref().map(theme_files).transpose()?.unwrap_or_default() {
-            palettes.add_over(&built_in, &path.file_stem().unwrap_or_default().to_string_lossy(), &document::read(&path)?)?;
+            palettes.add_over(
+                &built_in,
+                &path.file_stem().unwrap_or_default().to_string_lossy(),
+                &document::read(&path)?,
+            )?;
         }
         let written = settings.theme.as_ref().map(|name| palettes.named(name)).transpose()?;
         let picked = settings.picked_theme.as_ref().and_then(|name| palettes.position(name));
@@ -125,4 +129,3 @@ fn theme_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         Err(error) => Err(Error::in_file(folder, error)),
     }
 }
-

@@ -102,7 +102,9 @@ impl Theme {
         let distracting = Modifier::HIDDEN | Modifier::SLOW_BLINK | Modifier::RAPID_BLINK;
         let style = Style { add_modifier: style.add_modifier - distracting, ..style };
         match style.fg.and_then(Role::nearest_to) {
-            Some(role) if style.bg.is_none() => style.patch(if role == Role::Dim { self.faint(role) } else { self.ink(role) }),
+            Some(role) if style.bg.is_none() => {
+                style.patch(if role == Role::Dim { self.faint(role) } else { self.ink(role) })
+            }
             _ => style,
         }
     }

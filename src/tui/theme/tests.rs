@@ -18,7 +18,8 @@ fn linear(color: Color) -> [f64; 3] {
 
 /// The contrast ratio of WCAG 2.
 fn contrast(one: Color, other: Color) -> f64 {
-    let [one, other] = [one, other].map(linear).map(|[red, green, blue]| 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05);
+    let [one, other] =
+        [one, other].map(linear).map(|[red, green, blue]| 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05);
     one.max(other) / one.min(other)
 }
 
@@ -39,7 +40,9 @@ fn every_colour_stands_out_from_every_surface() {
                     _ => 3.0,
                 };
                 let ratio = contrast(shown(ink), shown(surface));
-                faint.extend((ratio < least).then(|| format!("{} {depth:?}: {ink:?} on {surface:?} is {ratio:.2}", theme.name)));
+                faint.extend(
+                    (ratio < least).then(|| format!("{} {depth:?}: {ink:?} on {surface:?} is {ratio:.2}", theme.name)),
+                );
             }
             assert_ne!(shown(Selection), shown(Background), "{} hides the cursor at {depth:?}", theme.name);
         }
@@ -52,7 +55,9 @@ fn the_colourblind_theme_tells_states_apart_without_red_against_green() {
     let themes = themes("theme = 'colorblind'", Depth::TrueColor);
     // Someone who lacks red or green cones sees roughly one channel for both, and blue.
     let seen = |role| linear(themes.current().palette[role]);
-    for (one, other) in itertools::Itertools::tuple_combinations([Role::Good, Role::Busy, Role::Warning, Role::Bad].into_iter()) {
+    for (one, other) in
+        itertools::Itertools::tuple_combinations([Role::Good, Role::Busy, Role::Warning, Role::Bad].into_iter())
+    {
         let ([r1, g1, b1], [r2, g2, b2]) = (seen(one), seen(other));
         for red_share in [0.11, 0.29] {
             let apart = (red_share * (r1 - r2) + (1.0 - red_share) * (g1 - g2)).hypot(b1 - b2);
@@ -97,7 +102,8 @@ fn a_users_file_overrides_only_what_it_names() {
     std::fs::write(folder.path().join("themes/mine.toml"), "extends = 'nord'\n[colors]\ngood = 34").unwrap();
     let own = Themes::at_depth(&Settings::load_from(folder.path(), folder.path()).unwrap(), Depth::TrueColor).unwrap();
     let palette = |themes: &Themes, name| themes.all.iter().find(|theme| theme.name == name).unwrap().palette;
-    let (plain, nord, mine) = (palette(&themes("", Depth::TrueColor), "nord"), palette(&own, "nord"), palette(&own, "mine"));
+    let (plain, nord, mine) =
+        (palette(&themes("", Depth::TrueColor), "nord"), palette(&own, "nord"), palette(&own, "mine"));
     assert_eq!((nord[Role::Bad], nord[Role::Good]), (Color::Red, plain[Role::Good]));
     assert_eq!((mine[Role::Bad], mine[Role::Good]), (plain[Role::Bad], Color::Indexed(34)));
 }
