@@ -1,12 +1,67 @@
+//! ApplicationSets: where a rollout stands, what holds it, and how to move or stop it.
+//!
+//! `rollout` joins the set's entries with its live apps, `hold` judges each app of the open step, and `findings`
+//! puts that into words. The row, the pages and the plans all start from those three.
+
+mod controllers;
+mod findings;
+mod hold;
+mod pages;
+mod patience;
+mod plans;
+mod rollout;
+mod row;
+mod timeline;
+
 use std::sync::Arc;
-use crate::{api::Object, model::*, systems::Tab, world::World};
-pub const COLUMNS: &[Column] = &[];
-pub fn summarize(_: &Arc<Object>, _: &World) -> Read<Summary> { Err(Unread::failed("not written yet")) }
-pub fn diagnose(_: &Arc<Object>, _: &World) -> Read<Vec<Finding>> { Err(Unread::failed("not written yet")) }
-pub fn offers(_: &Arc<Object>, _: &World) -> Read<Vec<Offer>> { Err(Unread::failed("not written yet")) }
-pub fn remember(_: &Arc<Object>, _: &World) -> Read<Option<crate::world::Shared>> { Err(Unread::failed("not written yet")) }
-pub fn plan(_: &Arc<Object>, _: &Action, _: &World) -> Read<Plan> { Err(Unread::failed("not written yet")) }
-pub const OVERVIEW: Tab = Tab::new("Overview", |_, _, _| Err(Unread::failed("not written yet")));
-pub const ROLLOUT: Tab = Tab::new("Rollout", |_, _, _| Err(Unread::failed("not written yet")));
-pub const APPS: Tab = Tab::new("Apps", |_, _, _| Err(Unread::failed("not written yet")));
-pub const CONDITIONS: Tab = Tab::new("Conditions", |_, _, _| Err(Unread::failed("not written yet")));
+
+use findings::Diagnosis;
+pub use pages::{APPS, CONDITIONS, OVERVIEW, ROLLOUT};
+pub use plans::{Advice, manual_sync_advice, offers, plan};
+use rollout::{Depth, Rollout};
+pub use row::{COLUMNS, summarize};
+pub use timeline::remember;
+
+use crate::{
+    api::Object,
+    model::{Finding, Read, Ref, Unread},
+    text,
+    world::World,
+};
+
+pub fn diagnose(set: &Arc<Object>, world: &World) -> Read<Vec<Finding>> {
+    match Rollout::read(set, Depth::Page, world) {
+        Ok(rollout) => Ok(Diagnosis::of(&rollout, world).into_findings()),
+        Err(Unread::Loading) => Err(Unread::Loading),
+        Err(unread) => Ok(findings::without_apps(&set.typed()?, &unread, world)),
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Done,
+    Moving,
+    /// It will not go on without a person.
+    Stopped,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Progress {
+    pub standing: Standing,
+    /// Where the rollout stands and what it waits for.
+    pub line: String,
+}
+
+/// Unlike the set's state, this leaves out what does not keep the rollout from its end, such as an app in no step.
+pub fn progress(set: &Arc<Object>, world: &World) -> Read<Progress> {
+    Ok(Diagnosis::of(&Rollout::read(set, Depth::Row, world)?, world).progress())
+}
+
+/// The live apps of a step, numbered from 1.
+pub fn step_apps(set: &Arc<Object>, step: usize, world: &World) -> Read<Vec<Ref>> {
+    let rollout = Rollout::read(set, Depth::Row, world)?;
+    let found = rollout.steps.iter().find(|each| each.number == step).ok_or_else(|| {
+        Unread::Missing(format!("{} has no step {step}: it has {}", set.key, text::plural(rollout.steps.len(), "step")))
+    })?;
+    Ok(rollout::keys(&found.members))
+}

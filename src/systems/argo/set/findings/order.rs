@@ -1,0 +1,155 @@
+//! Steps that are out of order.
+//!
+//! Each app learns of a commit by itself, and until it does its entry is still Healthy for the last one. So a late
+//! step that hears first finds every gate open.
+
+use std::collections::HashMap;
+
+use super::{Diagnosis, agree, listing, names, open};
+use crate::{
+    api::argo::{Application, Phase, SyncState},
+    model::{Finding, Link, Severity, State},
+    systems::argo::{
+        app::AppFacts,
+        set::{
+            hold::is_syncing,
+            plans::restart_offer,
+            rollout::{Member, Order, Rollout},
+        },
+    },
+    world::World,
+};
+
+/// How many pairs of whole Applications are read to rule out steps that track different branches.
+const MOST_PAIRS: usize = 3;
+
+#[derive(Clone, Copy)]
+struct Placed<'a> {
+    step: usize,
+    member: &'a Member,
+    app: &'a AppFacts,
+}
+
+/// An app, and one of an earlier step that reads the same repository.
+type Pair<'a> = (Placed<'a>, Placed<'a>);
+
+pub fn find(rollout: &Rollout, world: &World, found: &mut Diagnosis) {
+    if rollout.order != Order::Steps {
+        return;
+    }
+    let oldest_comparison = |earlier: Placed| earlier.app.reconciled_at;
+    let unseen = pairs(rollout, oldest_comparison, |later, earlier| deploys_unseen(later.app, earlier.app));
+    if let Some(finding) = confirmed(&unseen, world).map(|pair| ran_first(rollout, pair, &unseen)) {
+        found.waits.push(finding);
+        return;
+    }
+    let unfinished_first = |earlier: Placed| earlier.member.is_finished || has_deployed(earlier.app);
+    let early = pairs(rollout, unfinished_first, overtook);
+    found.remarks.extend(early.first().map(|&pair| ran_early(pair, &early)));
+    if rollout.current.is_none() {
+        let newest_sync = |earlier: Placed| std::cmp::Reverse(earlier.app.started_at);
+        let behind = pairs(rollout, newest_sync, |later, earlier| deploys_unseen(earlier.app, later.app));
+        found.waits.extend(confirmed(&behind, world).map(|pair| not_reached(rollout, pair)));
+    }
+}
+
+/// The apps that pass the test against one witness: of the earlier steps' apps of their repository, the least by `rank`.
+fn pairs<'a, K: Ord>(
+    rollout: &'a Rollout,
+    rank: impl Fn(Placed<'a>) -> K,
+    test: impl Fn(Placed<'a>, Placed<'a>) -> bool,
+) -> Vec<Pair<'a>> {
+    let mut witnesses: HashMap<&str, Placed> = HashMap::new();
+    let mut pairs = Vec::new();
+    for step in &rollout.steps {
+        let placed = || {
+            let all = step.members.iter().filter_map(|member| Some(Placed { step: step.number, member, app: member.facts()? }));
+            all.filter(|each| matches!(each.app.sync, SyncState::Synced | SyncState::OutOfSync))
+        };
+        let witnessed = placed().filter_map(|later| Some((later, *witnesses.get(later.app.repo.as_str())?)));
+        pairs.extend(witnessed.filter(|&(later, earlier)| test(later, earlier)));
+        for each in placed().take_while(|_| step.number < rollout.steps.len()) {
+            let witness = witnesses.entry(&each.app.repo).or_insert(each);
+            if rank(each) < rank(*witness) {
+                *witness = each;
+            }
+        }
+    }
+    pairs
+}
+
+fn has_deployed(app: &AppFacts) -> bool {
+    app.ran_revision && app.phase == Phase::Succeeded
+}
+
+/// Whether `one` began to deploy a revision that `other` lacks after `other` last looked.
+fn deploys_unseen(one: &AppFacts, other: &AppFacts) -> bool {
+    one.ran_revision && one.revision != other.revision && one.started_at >= other.reconciled_at
+}
+
+fn overtook(later: Placed, earlier: Placed) -> bool {
+    let existed = earlier.member.row.as_ref().is_some_and(|row| row.created <= later.app.started_at);
+    !earlier.member.is_finished
+        && !has_deployed(earlier.app)
+        && existed
+        && later.app.revision == earlier.app.revision
+        && (has_deployed(later.app) && later.app.sync == SyncState::Synced || later.app.ran_revision && is_syncing(later.app))
+}
+
+fn confirmed<'a>(pairs: &[Pair<'a>], world: &World) -> Option<Pair<'a>> {
+    pairs.iter().take(MOST_PAIRS).copied().find(|(later, earlier)| {
+        let (later, earlier) = (later.member.app(world), earlier.member.app(world));
+        later.zip(earlier).is_some_and(|(later, earlier)| tracks_same_refs(&later, &earlier))
+    })
+}
+
+/// Whether two apps follow the same branches, so that different revisions mean that one is behind.
+pub fn tracks_same_refs(one: &Application, other: &Application) -> bool {
+    let (one, other) = (one.spec.synced_sources(), other.spec.synced_sources());
+    one.len() == other.len()
+        && one.iter().zip(&other).all(|(one, other)| {
+            (one.repo_url(), one.chart(), one.target_revision()) == (other.repo_url(), other.chart(), other.target_revision())
+        })
+}
+
+/// The later apps that are at the same revision as this one.
+fn with_revision_of<'a>(later: Placed, pairs: &[Pair<'a>]) -> Vec<&'a Member> {
+    pairs.iter().filter(|(each, _)| each.app.revision == later.app.revision).map(|(each, _)| each.member).collect()
+}
+
+fn ran_first(rollout: &Rollout, (later, earlier): Pair, pairs: &[Pair]) -> Finding {
+    let ahead = with_revision_of(later, pairs);
+    let (step, new, behind) = (later.step, later.member.revision(), earlier.step);
+    let summary = format!("Step {step} ran ahead: {} took revision {new}, which step {behind} has not seen", names(&ahead));
+    Finding::new("step-ran-ahead", State::Attention, summary)
+        .evidence(format!("{}, of step {behind}, was last compared at {}.", earlier.member.name, earlier.member.revision()))
+        .evidence(listing(&ahead))
+        .next("Refresh the set and its apps, so that the earlier steps run the revision too.")
+        .link(Link::Act(restart_offer(&rollout.set)))
+}
+
+fn ran_early((later, earlier): Pair, pairs: &[Pair]) -> Finding {
+    let ahead = with_revision_of(later, pairs);
+    let (step, new, behind) = (later.step, later.member.revision(), earlier.step);
+    let has = agree(&ahead, "has", "have");
+    let summary = format!("Step {step} ran ahead: {} {has} revision {new}, which step {behind} has not finished", names(&ahead));
+    Finding::new("step-ran-ahead", State::Progressing, summary)
+        .severity(Severity::Warning)
+        .evidence(format!("{}, of step {behind}, has not deployed it.", earlier.member.name))
+        .evidence(listing(&ahead))
+        .next("Check that app: it took the revision untested. The earlier steps still run in order.")
+        .link(open(later.member))
+}
+
+fn not_reached(rollout: &Rollout, (later, earlier): Pair) -> Finding {
+    let summary = format!(
+        "Step {} has not seen revision {} yet, which step {} has deployed",
+        later.step,
+        earlier.member.revision(),
+        earlier.step
+    );
+    Finding::new("step-behind", State::Progressing, summary)
+        .evidence(format!("{} was last compared at {}.", later.member.name, later.member.revision()))
+        .next("Wait for its next comparison, or refresh the set and its apps.")
+        .link(Link::Act(restart_offer(&rollout.set)))
+}

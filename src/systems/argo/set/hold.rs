@@ -1,0 +1,208 @@
+//! Why an app of the open step will not go on without a person.
+//!
+//! An entry cannot say: it has no failed state, and a running or failed sync sits in Pending as well as in
+//! Progressing. So each verdict rests on the live app.
+
+use std::cell::Cell;
+
+use super::{
+    controllers::Controllers,
+    patience::{TO_ACT, TO_SETTLE, has_lasted, is_over},
+    rollout::{Machine, Member, Rollout, Step, is_deployed},
+};
+use crate::{
+    api::argo::{Application, Health, Phase, SyncState, set::Turn},
+    generate,
+    model::Time,
+    systems::argo::app::AppFacts,
+    world::World,
+};
+
+/// How many whole Applications one verdict may read.
+const MOST_READS: usize = 10;
+
+/// Sorts the more telling cause first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Hold {
+    NeverCreated,
+    /// It is being deleted, or does not decode.
+    Broken,
+    CannotCompare,
+    /// From 3.3: nothing syncs it again until its revision or spec changes.
+    SyncFailed,
+    /// Up to 3.2: the failing sync is issued again without end.
+    SyncRepeats,
+    /// Up to 3.2: it is Synced, so it gets no new sync, yet its last one failed.
+    LastSyncFailed,
+    /// Its sync waits on a hook, a window or an approval.
+    SyncStuck,
+    Unhealthy,
+    StillOutOfSync,
+    /// 2.12 to 2.14.2: its entry waits for a revision that a newer commit replaced.
+    StaleTarget,
+    /// The set's policy withholds updates, and a sync is written as one.
+    UpdatesWithheld,
+    /// The controller's error keeps its sync from being written.
+    Unwritten,
+    NotPickedUp,
+    /// Apps that match no step hold all of step 1's slots.
+    SlotsTaken,
+    Gate,
+}
+
+impl Hold {
+    /// Whether the app's own diagnosis explains it.
+    pub fn lies_in_app(self) -> bool {
+        (Self::Broken..=Self::StillOutOfSync).contains(&self)
+    }
+}
+
+pub fn judge(rollout: &mut Rollout, world: &World) {
+    let Some(step) = rollout.current_step().filter(|_| !rollout.is_frozen()) else { return };
+    let stuck_strays = rollout.unmatched.iter().filter(|member| is_stuck_in_slot(member, world)).count();
+    let slots_taken = step.number == 1 && step.limit.is_some_and(|limit| stuck_strays >= limit);
+    let judge = Judge { rollout, step, world, slots_taken, reads: Cell::new(0) };
+    let holds: Vec<_> = step.members.iter().map(|member| judge.hold(member)).collect();
+    let index = step.number - 1;
+    for (member, hold) in rollout.steps[index].members.iter_mut().zip(holds) {
+        member.hold = hold;
+    }
+}
+
+pub fn is_stuck_in_slot(member: &Member, world: &World) -> bool {
+    member.turn().takes_slot() && member.state(world.now()).is_problem()
+}
+
+pub fn cannot_compare(app: &AppFacts) -> bool {
+    app.sync == SyncState::Unknown && app.has_conditions
+}
+
+pub fn is_syncing(app: &AppFacts) -> bool {
+    app.has_operation || matches!(app.phase, Phase::Running | Phase::Terminating)
+}
+
+/// When the app or its entry last moved.
+pub fn last_activity(member: &Member) -> Option<Time> {
+    member.facts().and_then(|app| app.finished_at.max(app.health_since)).max(member.since())
+}
+
+struct Judge<'a> {
+    rollout: &'a Rollout,
+    step: &'a Step,
+    world: &'a World<'a>,
+    slots_taken: bool,
+    reads: Cell<usize>,
+}
+
+impl Judge<'_> {
+    fn hold(&self, member: &Member) -> Option<Hold> {
+        let app = match (&member.row, member.facts()) {
+            _ if member.is_finished => return None,
+            (None, _) => return Some(Hold::NeverCreated),
+            (_, None) => return Some(Hold::Broken),
+            (_, Some(app)) => app,
+        };
+        if app.is_deleting {
+            return self.is_troubled(member).then_some(Hold::Broken);
+        }
+        if cannot_compare(app) {
+            return Some(Hold::CannotCompare);
+        }
+        self.cycling(member, app).or_else(|| match member.turn() {
+            _ if is_syncing(app) => self.syncing(member, app),
+            _ if app.sync == SyncState::Synced => self.synced(member, app),
+            Turn::Pending => self.unwritten(member),
+            Turn::Progressing => self.out_of_sync(member, app),
+            _ if self.step.limit == Some(0) => Some(Hold::Gate),
+            _ => self.slots_taken.then_some(Hold::SlotsTaken),
+        })
+    }
+
+    fn is_troubled(&self, member: &Member) -> bool {
+        member.state(self.world.now()).is_problem()
+    }
+
+    /// Up to 3.2 an app that stays OutOfSync goes round every status, so the status of the moment says nothing.
+    fn cycling(&self, member: &Member, app: &AppFacts) -> Option<Hold> {
+        if self.rollout.machine != Machine::ByDrift || app.sync != SyncState::OutOfSync || !app.ran_revision {
+            return None;
+        }
+        if app.phase.is_failure() {
+            let is_reissued = self.step.limit != Some(0) || member.turn().takes_slot();
+            return Some(if is_reissued { Hold::SyncRepeats } else { Hold::SyncFailed });
+        }
+        let is_fresh = app.finished_at.zip(member.since()).is_none_or(|(ended, since)| since - ended < TO_ACT);
+        if is_fresh && self.reads.replace(self.reads.get() + 1) < MOST_READS && synced_in_vain(&*member.app(self.world)?) {
+            return Some(Hold::StillOutOfSync);
+        }
+        let goes_round = self.rollout.timeline.laps(&member.name) >= 2 && app.phase != Phase::Succeeded;
+        goes_round.then_some(Hold::SyncRepeats)
+    }
+
+    fn syncing(&self, member: &Member, app: &AppFacts) -> Option<Hold> {
+        let is_down = || Controllers::of(&self.rollout.set, self.world).apps_down().is_some();
+        let is_late = match app.phase {
+            // A retry's back-off ends by itself.
+            Phase::Running if app.finished_at.is_some() => return None,
+            Phase::Running | Phase::Terminating => return self.is_troubled(member).then_some(Hold::SyncStuck),
+            // A sync by hand leaves no time to count from.
+            _ if member.turn() != &Turn::Pending => false,
+            Phase::Absent => is_over(member.since(), TO_ACT, self.world),
+            _ => has_lasted(last_activity(member), TO_ACT, self.world),
+        };
+        (is_late || is_down()).then_some(Hold::NotPickedUp)
+    }
+
+    fn synced(&self, member: &Member, app: &AppFacts) -> Option<Hold> {
+        let is_old = self.rollout.machine == Machine::ByDrift;
+        let hold = match app.health {
+            Health::Progressing if app.phase.is_failure() || !self.is_troubled(member) => return None,
+            Health::Healthy if is_old && app.phase.is_failure() => Hold::LastSyncFailed,
+            Health::Healthy if is_old && waits_for_other_revision(member, app) => {
+                return has_lasted(last_activity(member), TO_ACT, self.world).then_some(Hold::StaleTarget);
+            }
+            Health::Healthy => return None,
+            _ => Hold::Unhealthy,
+        };
+        is_over(last_activity(member), TO_SETTLE, self.world).then_some(hold)
+    }
+
+    fn unwritten(&self, member: &Member) -> Option<Hold> {
+        if !is_over(last_activity(member), TO_SETTLE, self.world) {
+            None
+        } else if generate::policy(&self.rollout.set.object, self.world).is_ok_and(|policy| !policy.updates()) {
+            Some(Hold::UpdatesWithheld)
+        } else {
+            self.rollout.write_error().map(|_| Hold::Unwritten)
+        }
+    }
+
+    /// A new revision is about to give the app a new turn, whatever became of the last.
+    fn out_of_sync(&self, member: &Member, app: &AppFacts) -> Option<Hold> {
+        let is_final = self.rollout.machine == Machine::ByRevision
+            && !has_new_revision(member, app)
+            && is_over(last_activity(member), TO_SETTLE, self.world);
+        is_final.then_some(if app.phase.is_failure() { Hold::SyncFailed } else { Hold::StillOutOfSync })
+    }
+}
+
+/// Whether the app has been compared at a revision that its entry does not know of.
+pub fn has_new_revision(member: &Member, app: &AppFacts) -> bool {
+    let targets = member.entry.as_ref().map_or(&[][..], |entry| &entry.target_revisions);
+    !targets.is_empty() && !targets.iter().map(|target| target.as_str()).eq(app.revision.split(','))
+}
+
+fn waits_for_other_revision(member: &Member, app: &AppFacts) -> bool {
+    member.turn() == &Turn::Pending && is_deployed(app) && has_new_revision(member, app)
+}
+
+/// Whether the last two syncs both deployed what is wanted now.
+fn synced_in_vain(app: &Application) -> bool {
+    let sync = &app.status.sync;
+    let wanted = app.status.history.iter().rev().take_while(|deployed| {
+        deployed.revisions.all() == sync.revisions.all()
+            && deployed.source == sync.compared_to.source
+            && deployed.sources == sync.compared_to.sources
+    });
+    wanted.count() >= 2
+}

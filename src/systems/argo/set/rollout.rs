@@ -1,0 +1,361 @@
+//! Joins a set's entries with its live apps and with what it generates, step by step.
+//!
+//! None of the three is enough alone: entries outlive and misdescribe their apps, and an app that was never created
+//! holds its step though it is neither live nor an entry. This runs whenever one of the set's apps changes, so it is
+//! one pass over rows and reads no whole Application.
+
+use std::{collections::HashMap, sync::Arc};
+
+use itertools::Itertools;
+
+use super::{
+    controllers::Controllers,
+    hold::{self, Hold},
+    patience::{TO_ACT, TO_SETTLE, has_lasted, is_over},
+    timeline::Timeline,
+};
+use crate::{
+    api::{
+        Condition, Live, Object, Typed,
+        argo::{
+            Application, Health, Phase, SyncState, Version,
+            set::{AppEntry, ApplicationSet, StepRule, Turn},
+        },
+    },
+    generate,
+    model::{Labels, Read, Ref, Row, State, Str, Time, Unread},
+    systems::argo::app::AppFacts,
+    text,
+    world::{Rows, World},
+};
+
+pub type Set = Live<ApplicationSet>;
+
+/// How much may be read to explain a rollout.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// Only what can change the verdict.
+    Row,
+    /// The generators' output too, and the blockers' own diagnoses.
+    Page,
+}
+
+/// The controller's two state machines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Machine {
+    /// From 3.3: a new revision starts an app's turn, and a Healthy entry alone opens the next step.
+    ByRevision,
+    /// Up to 3.2: OutOfSync starts an app's turn, again and again, and the live app must be done too.
+    ByDrift,
+}
+
+/// Whether the steps order the syncs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Steps,
+    /// The strategy asks for steps, and the controller does not follow them.
+    StepsIgnored,
+    AllAtOnce,
+}
+
+pub struct Rollout {
+    pub set: Set,
+    pub depth: Depth,
+    pub machine: Machine,
+    pub order: Order,
+    /// Unless the steps order the syncs, one step holds every app.
+    pub steps: Vec<Step>,
+    pub unmatched: Vec<Member>,
+    /// The number of the step under way.
+    pub current: Option<usize>,
+    /// The controller's error, less passing write conflicts.
+    pub error: Option<Condition>,
+    /// Why the generators' output is not known, if it was asked for.
+    pub ungenerated: Option<Unread>,
+    pub timeline: Arc<Timeline>,
+}
+
+pub struct Step {
+    pub number: usize,
+    pub rule: StepRule,
+    pub members: Vec<Member>,
+    /// `maxUpdate`, resolved.
+    pub limit: Option<usize>,
+    pub finished: usize,
+}
+
+/// One app of the set.
+pub struct Member {
+    pub name: Str,
+    pub entry: Option<Arc<AppEntry>>,
+    /// `None` if the app does not exist.
+    pub row: Option<Arc<Row>>,
+    /// A later step whose expressions match it too.
+    pub also_in: Option<usize>,
+    /// It is live but known to be generated no more.
+    pub is_dropped: bool,
+    /// Whether the next step may open as far as this app goes.
+    pub is_finished: bool,
+    /// Judged only in the step under way.
+    pub hold: Option<Hold>,
+}
+
+impl Rollout {
+    pub fn read(set: &Arc<Object>, depth: Depth, world: &World) -> Read<Self> {
+        let set: Set = set.typed()?;
+        let mut rows = world.rows(
+            &Application::TYPE,
+            Rows::OwnedBy { namespace: set.meta().namespace.clone(), owner: set.meta().name.clone() },
+        )?;
+        rows.retain(|row| row.facts::<AppFacts>().is_none_or(|facts| facts.set == set.name()));
+        let mut rollout = Self {
+            depth,
+            machine: machine(&set, world),
+            order: order(&set, &rows, world),
+            steps: Vec::new(),
+            unmatched: Vec::new(),
+            current: None,
+            error: lasting_error(&set, world).cloned(),
+            ungenerated: None,
+            timeline: world.kept(set.key()).unwrap_or_default(),
+            set,
+        };
+        let generated = rollout.generated(world);
+        rollout.place(rows, generated.as_deref());
+        rollout.current = rollout.find_current();
+        hold::judge(&mut rollout, world);
+        Ok(rollout)
+    }
+
+    /// Whether the controller's passes end before they reach the rollout, so that the entries stand still.
+    pub fn is_frozen(&self) -> bool {
+        self.error.as_ref().is_some_and(stops_the_pass) || self.is_deleting()
+    }
+
+    pub fn is_deleting(&self) -> bool {
+        self.set.meta().deletion_timestamp.is_some()
+    }
+
+    /// The error that keeps some app from being created or updated.
+    pub fn write_error(&self) -> Option<&Condition> {
+        self.error.as_ref().filter(|error| !stops_the_pass(error) && error.reason != "DeleteApplicationError")
+    }
+
+    pub fn current_step(&self) -> Option<&Step> {
+        self.steps.get(self.current? - 1)
+    }
+
+    pub fn blockers(&self) -> impl Iterator<Item = &Member> {
+        self.current_step().into_iter().flat_map(|step| &step.members).filter(|member| member.hold.is_some())
+    }
+
+    /// The apps in steps, earliest step first.
+    pub fn stepped(&self) -> impl Iterator<Item = (&Step, &Member)> {
+        self.steps.iter().flat_map(|step| step.members.iter().map(move |member| (step, member)))
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        self.steps.iter().flat_map(|step| &step.members).chain(&self.unmatched)
+    }
+
+    /// How many apps in steps are finished, and how many there are.
+    pub fn tally(&self) -> (usize, usize) {
+        self.steps.iter().fold((0, 0), |(finished, all), step| (finished + step.finished, all + step.members.len()))
+    }
+
+    /// When the step's turn came: at the start of the rollout, or when the last app before it finished.
+    pub fn opened(&self, step: &Step) -> Option<Time> {
+        let unfinished = self.stepped().filter(|(_, member)| !member.is_finished);
+        let began = unfinished.filter_map(|(_, member)| member.since()).chain(self.timeline.began).min();
+        self.steps.iter().take(step.number - 1).filter_map(Step::last_change).chain(began).max()
+    }
+
+    fn generated(&mut self, world: &World) -> Option<Arc<[(Str, Labels)]>> {
+        let can_tell_more = self.write_error().is_some() || (self.depth == Depth::Page && self.order == Order::Steps);
+        if !can_tell_more || self.is_frozen() {
+            return None;
+        }
+        generate::generated_apps(&self.set.object, world).map_err(|unread| self.ungenerated = Some(unread)).ok()
+    }
+
+    fn place(&mut self, rows: Vec<Arc<Row>>, generated: Option<&[(Str, Labels)]>) {
+        let set = self.set.clone();
+        let everything = [StepRule::default()];
+        let rules = if self.order == Order::Steps { set.spec.strategy.steps() } else { &everything };
+        let empty = |(rule, number): (&StepRule, usize)| Step {
+            number,
+            rule: rule.clone(),
+            members: Vec::new(),
+            limit: None,
+            finished: 0,
+        };
+        self.steps = rules.iter().zip(1..).map(empty).collect();
+
+        let noted = if self.order == Order::Steps { &set.status.entries[..] } else { &[] };
+        let entries: HashMap<&str, _> = noted.iter().map(|entry| (entry.application.as_str(), entry)).collect();
+        let mut wanted: HashMap<&str, &Labels> =
+            generated.into_iter().flatten().map(|(name, labels)| (name.as_str(), labels)).collect();
+        for row in rows {
+            let name = row.key.name.as_str();
+            let labels = wanted.remove(name);
+            let mut member = Member::new(name, entries.get(name).copied().cloned(), Some(row.clone()));
+            member.is_dropped = generated.is_some() && labels.is_none();
+            self.add(member, labels.unwrap_or(&row.labels), rules);
+        }
+        // With no error, the controller has merely not run its generators yet, and waits for none of these.
+        if self.write_error().is_some() {
+            for (name, labels) in generated.into_iter().flatten().filter(|(name, _)| wanted.remove(name.as_str()).is_some()) {
+                self.add(Member::new(name, None, None), labels, rules);
+            }
+        }
+        self.resolve_limits();
+    }
+
+    fn add(&mut self, mut member: Member, labels: &Labels, rules: &[StepRule]) {
+        let mut matching = rules.iter().zip(1..).filter(|(rule, _)| rule.matches(labels));
+        let by_labels = matching.next().map(|(_, number)| number);
+        member.also_in = matching.find(|(rule, _)| !rule.match_expressions.is_empty()).map(|(_, number)| number);
+        let number = match &member.entry {
+            // Rewritten on every pass from the generated labels, which the live ones need not equal.
+            Some(entry) if self.machine == Machine::ByRevision && entry.step_number() <= Some(rules.len()) => {
+                entry.step_number()
+            }
+            _ if member.is_dropped && self.order == Order::Steps => None,
+            _ => by_labels,
+        };
+        member.is_finished = match (self.order, self.machine) {
+            (Order::Steps, Machine::ByRevision) => member.turn() == &Turn::Healthy,
+            (Order::Steps, Machine::ByDrift) => member.turn() == &Turn::Healthy && member.facts().is_some_and(is_done),
+            _ => member.facts().is_some_and(is_deployed),
+        };
+        match number.and_then(|number| self.steps.get_mut(number - 1)) {
+            Some(step) => {
+                step.finished += usize::from(member.is_finished);
+                step.members.push(member);
+            }
+            None => self.unmatched.push(member),
+        }
+    }
+
+    /// The controller counts apps that match no step in step 1.
+    fn resolve_limits(&mut self) {
+        for step in &mut self.steps {
+            let strays = if step.number == 1 { &self.unmatched[..] } else { &[] };
+            let total = step.members.iter().chain(strays).filter(|member| member.row.is_some()).count();
+            step.limit = step.rule.max_update.as_ref().map(|max| max.limit(total));
+        }
+    }
+
+    /// The condition's own step cannot be used: it passes over a step that lacks an app.
+    fn find_current(&self) -> Option<usize> {
+        let is_under_way = self.order == Order::Steps
+            && !self.is_deleting()
+            && self.stepped().any(|(_, member)| member.turn() != &Turn::Healthy);
+        self.steps.iter().find(|step| is_under_way && !step.is_finished()).map(|step| step.number)
+    }
+}
+
+impl Step {
+    pub fn is_finished(&self) -> bool {
+        self.finished == self.members.len()
+    }
+
+    pub fn last_change(&self) -> Option<Time> {
+        self.members.iter().filter_map(Member::since).max()
+    }
+}
+
+impl Member {
+    fn new(name: &str, entry: Option<Arc<AppEntry>>, row: Option<Arc<Row>>) -> Self {
+        Self { name: name.into(), entry, row, also_in: None, is_dropped: false, is_finished: false, hold: None }
+    }
+
+    pub fn turn(&self) -> &Turn {
+        self.entry.as_ref().map_or(&Turn::Absent, |entry| &entry.status)
+    }
+
+    /// When its entry last changed.
+    pub fn since(&self) -> Option<Time> {
+        self.entry.as_ref()?.last_transition_time
+    }
+
+    pub fn key(&self) -> Option<&Ref> {
+        self.row.as_ref().map(|row| &row.key)
+    }
+
+    pub fn facts(&self) -> Option<&AppFacts> {
+        self.row.as_ref()?.facts()
+    }
+
+    /// The revisions last compared, shortened.
+    pub fn revision(&self) -> String {
+        self.facts().iter().flat_map(|app| app.revision.split(',')).map(text::short_revision).join(",")
+    }
+
+    /// The app's own state.
+    pub fn state(&self, now: Time) -> State {
+        self.row.as_ref().map_or(State::Failed, |row| row.state(now))
+    }
+
+    /// The app's own line of why.
+    pub fn why(&self, now: Time) -> String {
+        self.row.as_ref().map(|row| row.why(now).into_owned()).unwrap_or_default()
+    }
+
+    /// The whole Application, for the few that a verdict turns on.
+    pub fn app(&self, world: &World) -> Option<Live<Application>> {
+        world.object(self.key()?).ok()??.typed().ok()
+    }
+}
+
+pub fn keys<'a>(members: impl IntoIterator<Item = &'a Member>) -> Vec<Ref> {
+    members.into_iter().filter_map(Member::key).cloned().collect()
+}
+
+pub fn is_deployed(app: &AppFacts) -> bool {
+    app.sync == SyncState::Synced && app.health == Health::Healthy
+}
+
+/// "Done" up to 3.2, which an app that cannot even be compared is.
+fn is_done(app: &AppFacts) -> bool {
+    app.health == Health::Healthy
+        && app.sync != SyncState::OutOfSync
+        && matches!(app.phase, Phase::Succeeded | Phase::Absent)
+}
+
+pub fn stops_the_pass(error: &Condition) -> bool {
+    matches!(error.reason.as_str(), "ApplicationGenerationFromParamsError" | "RenderTemplateParamsError")
+}
+
+pub fn lasting_error<'a>(set: &'a Set, world: &World) -> Option<&'a Condition> {
+    set.status.error().filter(|error| {
+        !error.message.contains("Operation cannot be fulfilled") || has_lasted(error.last_transition_time, TO_ACT, world)
+    })
+}
+
+/// Up to 3.2 every message ends in a full stop, but such messages survive an upgrade.
+fn machine(set: &Set, world: &World) -> Machine {
+    let status = &set.status;
+    let has_new_message = status.entries.iter().any(|entry| !entry.message.is_empty() && !entry.message.ends_with('.'));
+    let is_new = status.entries.is_empty()
+        || status.health.is_some()
+        || has_new_message
+        || (status.resources_count.is_some() && Controllers::of(set, world).version() >= Some(Version(3, 3, 0)));
+    if is_new { Machine::ByRevision } else { Machine::ByDrift }
+}
+
+/// Before 3.1.8 entries outlive the feature flag. A controller that follows steps turns auto-sync off.
+fn order(set: &Set, rows: &[Arc<Row>], world: &World) -> Order {
+    if set.spec.strategy.steps().is_empty() {
+        return Order::AllAtOnce;
+    }
+    let is_ignored = if set.status.entries.is_empty() {
+        let oldest = rows.iter().filter_map(|row| row.created).min();
+        let has_run = !set.status.conditions.is_empty() && !set.status.error().is_some_and(stops_the_pass);
+        has_run && !rows.is_empty() && is_over(oldest, TO_SETTLE, world)
+    } else {
+        rows.iter().any(|row| row.facts::<AppFacts>().is_some_and(|app| app.auto_sync))
+            && Controllers::of(set, world).has_progressive_syncs() == Some(false)
+    };
+    if is_ignored { Order::StepsIgnored } else { Order::Steps }
+}
