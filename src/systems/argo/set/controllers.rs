@@ -41,6 +41,11 @@ impl<'a> Controllers<'a> {
         down(self.0.as_ref()?.app_controller())
     }
 
+    /// The policy in force for the set, if it withholds updates.
+    pub fn withholding_policy(&self, set: &Set) -> Option<&'static str> {
+        ["create-only", "create-delete"].into_iter().find(|it| set.spec.sync_policy.applications_sync == *it)
+    }
+
     /// Whether progressive syncs are configured on. A pod keeps the value that it started with.
     pub fn has_progressive_syncs(&self) -> Option<bool> {
         let installation = self.0.as_ref()?;

@@ -12,7 +12,6 @@ use super::{
 };
 use crate::{
     api::argo::{Application, Health, Phase, SyncState, set::Turn},
-    generate,
     model::Time,
     systems::argo::app::AppFacts,
     world::World,
@@ -170,7 +169,7 @@ impl Judge<'_> {
     fn unwritten(&self, member: &Member) -> Option<Hold> {
         if !is_over(last_activity(member), TO_SETTLE, self.world) {
             None
-        } else if generate::policy(&self.rollout.set.object, self.world).is_ok_and(|policy| !policy.updates()) {
+        } else if Controllers::of(&self.rollout.set, self.world).withholding_policy(&self.rollout.set).is_some() {
             Some(Hold::UpdatesWithheld)
         } else {
             self.rollout.write_error().map(|_| Hold::Unwritten)

@@ -65,3 +65,8 @@ pub fn step_apps(set: &Arc<Object>, step: usize, world: &World) -> Read<Vec<Ref>
     })?;
     Ok(rollout::keys(&found.members))
 }
+
+/// Every live app of the set.
+pub fn all_apps(set: &Arc<Object>, world: &World) -> Read<Vec<Ref>> {
+    Ok(rollout::keys(Rollout::read(set, Depth::Row, world)?.members()))
+}

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Diagnosis, agree, listing, names, open, quote, with_cause};
+use super::{Diagnosis, agree, listing, names, open, quote, shared_why, with_cause};
 use crate::{
     api::argo::{SyncState, set::Turn},
     model::{Finding, Link, State},
@@ -82,7 +82,7 @@ fn troubles(rollout: &Rollout, troubled: Vec<&Member>, world: &World) -> Vec<Fin
     let mut groups = groups.into_iter().sorted_by_key(|&((state, cause), ref members)| (state, std::cmp::Reverse(members.len()), cause));
     let tell = |((state, _), members): (_, Vec<&Member>)| {
         let first = members.first()?;
-        let mut finding = Finding::new("app-problem", state, with_cause(names(&members), &first.why(now)));
+        let mut finding = Finding::new("app-problem", state, with_cause(names(&members), &shared_why(&members, world)));
         if rollout.order == Order::Steps && first.is_finished {
             finding = finding.evidence("The rollout counted it as done, so this held no later step.");
         }

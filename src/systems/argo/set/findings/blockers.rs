@@ -2,10 +2,9 @@
 
 use itertools::Itertools;
 
-use super::{Diagnosis, agree, listing, names, open, quote, with_cause};
+use super::{Diagnosis, agree, listing, names, open, quote, shared_why, with_cause};
 use crate::{
     api::{Live, argo::{Application, SyncState}},
-    generate,
     model::{Finding, Link, Severity, State},
     systems::argo::set::{
         controllers::Controllers,
@@ -100,7 +99,7 @@ impl Held<'_> {
 
     /// For a cause that lies in the app. With no `next`, the app's own stands.
     fn by_app(&self, code: &'static str, state: State, claim: &str, next: &str) -> Finding {
-        let finding = self.held(code, state, &with_cause(claim.to_owned(), &self.first.why(self.world.now())));
+        let finding = self.held(code, state, &with_cause(claim.to_owned(), &shared_why(self.members, self.world)));
         quote(finding.next(next), self.first, self.rollout, self.world)
     }
 
@@ -154,7 +153,7 @@ impl Held<'_> {
     }
 
     fn withheld(&self) -> Finding {
-        let policy = generate::policy(&self.rollout.set.object, self.world).map(|policy| policy.to_string());
+        let policy = Controllers::of(&self.rollout.set, self.world).withholding_policy(&self.rollout.set);
         let claim = format!("cannot be given a sync under the policy {}", policy.unwrap_or_default());
         self.held("blocker-updates-withheld", State::Attention, &claim)
             .evidence("The rollout writes each sync as an update of the app, and the policy withholds updates.")

@@ -110,6 +110,7 @@ fn under_way(rollout: &Rollout, world: &World) -> Option<Finding> {
         .iter()
         .filter(|member| !member.is_finished || member.facts().is_some_and(is_syncing))
         .partition(|member| member.turn().takes_slot() || member.facts().is_some_and(is_syncing));
+    let cause = shared_why(&active, world);
     let awaited = if active.is_empty() { idle } else { active };
     let first = awaited.first()?;
     let tally = format!("{} of {}", text::count(step.finished), text::plural(step.members.len(), "app"));
@@ -117,7 +118,7 @@ fn under_way(rollout: &Rollout, world: &World) -> Option<Finding> {
         Some(current) => format!("Step {current} of {}: {tally} done", rollout.steps.len()),
         None => format!("{tally} Synced and Healthy"),
     };
-    let summary = with_cause(format!("{place}, waiting for {}", names(&awaited)), &first.why(world.now()));
+    let summary = with_cause(format!("{place}, waiting for {}", names(&awaited)), &cause);
     Some(Finding::new("rollout-under-way", State::Progressing, summary).link(open(first)))
 }
 
@@ -137,6 +138,13 @@ fn listing(members: &[&Member]) -> String {
 /// The form of a verb that agrees with [`names`].
 fn agree<'a>(members: &[&Member], one: &'a str, several: &'a str) -> &'a str {
     if members.len() == 1 { one } else { several }
+}
+
+/// The first app's why, marked as an example unless it holds for all.
+fn shared_why(members: &[&Member], world: &World) -> String {
+    let mut whys = members.iter().flat_map(|member| &member.row).map(|row| row.why(world.now()));
+    let first = whys.next().unwrap_or_default();
+    if first.is_empty() || whys.all(|why| why == first) { first.into_owned() } else { format!("for one, {first}") }
 }
 
 fn with_cause(claim: String, cause: &str) -> String {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{
     headline,
-    members::{STEP_HEADER, bearing, gist, step_entry, turn_tone},
+    members::{NO_STEP, STEP_HEADER, bearing, gist, step_entry, turn_tone},
 };
 use crate::{
     api::{Object, argo::set::Turn},
@@ -200,7 +200,7 @@ fn timeline(page: &mut Page, rollout: &Rollout, world: &World) {
     let lines = transitions.iter().rev().take(MOST_TRANSITIONS).map(|entry| {
         Entry::new([
             age_cell(entry.last_transition_time, world),
-            entry.step_number().map_or("none".to_owned(), |step| step.to_string()).into(),
+            entry.step_number().map_or(NO_STEP.to_owned(), |step| step.to_string()).into(),
             entry.application.as_str().into(),
             turn_tone(&entry.status).on(entry.status.as_str()),
             Tone::Dim.on(gist(&entry.message)),

@@ -13,6 +13,7 @@ use crate::{
     world::World,
 };
 
+pub const NO_STEP: &str = "none";
 pub const STEP_HEADER: [&str; 8] = ["  APP", "TURN", "AGE", "SYNC", "HEALTH", "OPERATION", "REVISION", "MESSAGE"];
 
 /// How the app bears on the rollout, which is not its own state: one that waits for its turn is meant to be behind.
@@ -52,13 +53,15 @@ pub fn apps_table(rollout: &Rollout, world: &World) -> Block {
     let has_steps = rollout.order == Order::Steps;
     let stepped = rollout.stepped().map(|(step, member)| (step.number.to_string(), member));
     let line = |(step, member): (String, &Member)| {
+        let is_waiting = step != NO_STEP && bearing(member, rollout, world).is_none();
+        let why = if is_waiting { Tone::Dim.on("waits for its turn") } else { why(member, world) };
         let cells = [Some(name(member, rollout, world)), has_steps.then(|| step.into())];
-        entry(member, cells.into_iter().flatten().chain(live_cells(member)).chain([why(member, world)]))
+        entry(member, cells.into_iter().flatten().chain(live_cells(member)).chain([why]))
     };
     let header = ["  APP", "STEP", "SYNC", "HEALTH", "OPERATION", "REVISION", "WHY"];
     Block::Table {
         header: header.into_iter().filter(|&title| has_steps || title != "STEP").map(String::from).collect(),
-        entries: stepped.chain(rollout.unmatched.iter().map(|member| ("none".to_owned(), member))).map(line).collect(),
+        entries: stepped.chain(rollout.unmatched.iter().map(|member| (NO_STEP.to_owned(), member))).map(line).collect(),
     }
 }
 

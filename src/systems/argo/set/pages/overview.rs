@@ -56,7 +56,7 @@ fn fields(set: &Set, machine: Option<Machine>, world: &World) -> Vec<Entry> {
         Machine::ByDrift => "any OutOfSync app starts a rollout",
     });
     let controller: Vec<&str> = version.as_deref().into_iter().chain(trigger).collect();
-    let manager = app::manager_of(&set.object, world).ok().flatten();
+    let manager = app::tracking::parent(&set.object, world).ok().flatten();
     let mut fields = vec![
         Entry::field("Generators", generator_kinds(set)).id("generators").link(Link::tab(set.key().clone(), "Generators")),
         Entry::field("Strategy", order),

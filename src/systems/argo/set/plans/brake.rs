@@ -163,7 +163,7 @@ fn tell_flight(plan: &mut Plan, rollout: &Rollout) {
 
 /// Whatever applies the set from Git puts back the steps as Git has them.
 fn undone_by_git(set: &Set, world: &World) -> Option<String> {
-    let keeper = match app::manager_of(&set.object, world) {
+    let keeper = match app::tracking::parent(&set.object, world) {
         Ok(keeper) => keeper,
         Err(unread) => return Some(format!("Git may undo this: the app that manages the set could not be read: {unread}.")),
     };
