@@ -4,11 +4,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    api::{Condition, Typed, words},
-    model::{Str, Time, Type},
+    api::{Condition, Typed, core::{JOB, Pod}, words},
+    model::{Ref, Str, Time, Type},
 };
 
 pub const REFRESH_ANNOTATION: &str = "argocd.argoproj.io/refresh";
+
+pub const WORKFLOW: Type = Type::known("argoproj.io", "Workflow");
+/// The kinds of hook that run containers.
+pub static POD_RUNNERS: [Type; 3] = [JOB, Pod::TYPE, WORKFLOW];
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -94,7 +98,7 @@ pub struct Backoff {
     pub max_duration: Option<Str>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Operation {
     pub initiated_by: Initiator,
@@ -103,21 +107,21 @@ pub struct Operation {
     pub sync: SyncOperation,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Initiator {
     pub username: Str,
     pub automated: bool,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Info {
     pub name: String,
     pub value: String,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct SyncOperation {
     #[serde(flatten)]
@@ -127,10 +131,12 @@ pub struct SyncOperation {
     pub resources: Vec<ResourceId>,
     pub sync_options: Vec<String>,
     pub sync_strategy: SyncStrategy,
+    /// Never written out: they can hold Secrets.
+    #[serde(skip_serializing)]
     pub manifests: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SyncStrategy {
     /// Present when hooks are skipped.
@@ -138,7 +144,7 @@ pub struct SyncStrategy {
 }
 
 /// `revision` for an app with one source, `revisions` for one with several.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Revisions {
     pub revision: Str,
@@ -216,7 +222,7 @@ pub struct ResourceStatus {
     pub sync_wave: i64,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct OperationState {
     pub operation: Operation,
@@ -229,7 +235,7 @@ pub struct OperationState {
     pub sync_result: SyncResult,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SyncResult {
     #[serde(flatten)]
@@ -239,7 +245,7 @@ pub struct SyncResult {
     pub resources: Vec<TaskResult>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct TaskResult {
     #[serde(flatten)]
@@ -356,6 +362,17 @@ impl ResourceId {
     pub fn ty(&self) -> Type {
         Type::new(&self.group, &self.kind)
     }
+
+    pub fn runs_pods(&self) -> bool {
+        POD_RUNNERS.contains(&self.ty())
+    }
+}
+
+impl From<&Ref> for ResourceId {
+    fn from(object: &Ref) -> Self {
+        let Ref { ty, namespace, name, .. } = object.clone();
+        Self { group: ty.group, kind: ty.kind, namespace, name }
+    }
 }
 
 impl std::fmt::Display for ResourceId {
@@ -377,5 +394,42 @@ impl Phase {
 impl TaskResult {
     pub fn is_hook(&self) -> bool {
         self.hook_type != SyncPhase::Absent
+    }
+}
+
+impl SyncPhase {
+    pub fn is_deletion(&self) -> bool {
+        matches!(self, Self::PreDelete | Self::PostDelete)
+    }
+
+    /// Its place in the order of execution.
+    pub fn rank(&self) -> usize {
+        const ORDER: [SyncPhase; 6] =
+            [SyncPhase::PreSync, SyncPhase::Sync, SyncPhase::PostSync, SyncPhase::SyncFail, SyncPhase::PreDelete, SyncPhase::PostDelete];
+        ORDER.iter().position(|phase| phase == self).unwrap_or(ORDER.len())
+    }
+}
+
+impl OperationState {
+    /// An attempt has failed, and the next has not begun.
+    pub fn awaits_retry(&self) -> bool {
+        !self.phase.is_final() && self.finished_at.is_some()
+    }
+
+    /// A retry has begun, but the entries are still those of the attempt before it.
+    pub fn is_starting_retry(&self) -> bool {
+        let says_so = ["Retrying operation", "Retrying attempt"].iter().any(|words| self.message.contains(words));
+        !self.phase.is_final() && self.finished_at.is_none() && self.retry_count > 0 && says_so
+    }
+}
+
+impl Initiator {
+    /// Who, to follow "started by".
+    pub fn name(&self) -> &str {
+        match self.username.as_str() {
+            "" if self.automated => "auto-sync",
+            "" => "an unnamed user",
+            name => name,
+        }
     }
 }

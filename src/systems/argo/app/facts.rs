@@ -6,10 +6,12 @@ use serde::{Deserialize, de::IgnoredAny};
 use crate::{
     api::{
         Object,
-        argo::{Contents, Health, HealthStatus, Phase, REFRESH_ANNOTATION, Revisions, Source, Spec, SyncState},
+        argo::{Contents, Health, HealthStatus, HydratorStatus, Phase, REFRESH_ANNOTATION, Revisions, Source, Spec, SyncState},
     },
     model::{Cell, Column, Facts, Read, Shown, State, Str, Time, Tone},
 };
+
+pub(super) const SKIP_RECONCILE: &str = "argocd.argoproj.io/skip-reconcile";
 
 pub const COLUMNS: &[Column] = &[
     Column::new("sync", "SYNC", 9, Shown::Always).served_as("Sync Status"),
@@ -41,9 +43,14 @@ pub struct AppFacts {
     pub is_refreshing: bool,
     pub is_deleting: bool,
     pub auto_sync: bool,
+    /// Whether an annotation tells the controller to leave it alone.
+    pub is_skipped: bool,
+    pub hydration_failed: bool,
     pub reconciled_at: Option<Time>,
     /// The revisions last compared, joined by commas.
     pub revision: Str,
+    /// Whether the latest operation ran at those revisions.
+    pub ran_revision: bool,
     pub project: Str,
     pub set: Str,
     /// The destination's name, or its server.
@@ -72,6 +79,7 @@ struct LeanStatus {
     operation_state: LeanOperation,
     reconciled_at: Option<Time>,
     summary: Contents,
+    source_hydrator: HydratorStatus,
 }
 
 #[derive(Default, Deserialize)]
@@ -88,12 +96,14 @@ struct LeanOperation {
     phase: Phase,
     started_at: Option<Time>,
     finished_at: Option<Time>,
+    sync_result: Revisions,
 }
 
 impl AppFacts {
     pub fn read(object: &Object) -> Read<Self> {
         let Lean { spec, operation, status } = object.parse_as()?;
         let LeanSync { status: sync, revision, revisions } = status.sync;
+        let compared = Revisions { revision, revisions };
         let set = object.meta.controller().filter(|owner| owner.kind == "ApplicationSet");
         Ok(Self {
             sync,
@@ -107,8 +117,11 @@ impl AppFacts {
             is_refreshing: object.meta.annotation(REFRESH_ANNOTATION).is_some(),
             is_deleting: object.meta.deletion_timestamp.is_some(),
             auto_sync: spec.sync_policy.auto_sync().is_some(),
+            is_skipped: object.meta.annotation(SKIP_RECONCILE).is_some_and(|value| matches!(value, "1" | "t" | "T" | "true" | "True" | "TRUE")),
+            hydration_failed: status.source_hydrator.current_operation.is_some_and(|hydration| hydration.phase == "Failed"),
             reconciled_at: status.reconciled_at,
-            revision: Revisions { revision, revisions }.all().join(",").into(),
+            revision: compared.all().join(",").into(),
+            ran_revision: !compared.all().is_empty() && compared.all() == status.operation_state.sync_result.all(),
             project: spec.project().into(),
             set: set.map(|owner| owner.name.clone()).unwrap_or_default(),
             repo: spec.synced_sources().iter().map(Source::repo_url).unique().join(",").into(),
@@ -116,6 +129,19 @@ impl AppFacts {
             cluster: if spec.destination.name.is_empty() { spec.destination.server } else { spec.destination.name },
             destination: spec.destination.namespace,
         })
+    }
+
+    /// Whether these facts are all there is to know: the app is at rest, or has merely drifted.
+    pub(super) fn tell_all(&self) -> bool {
+        let is_busy = self.has_operation || self.is_deleting || !matches!(self.phase, Phase::Succeeded | Phase::Absent);
+        let has_fault = self.has_conditions || self.hydration_failed || !matches!(self.health, Health::Healthy | Health::Absent);
+        let is_up_to_auto_sync = self.auto_sync && self.sync == SyncState::OutOfSync;
+        !(is_busy || has_fault || is_up_to_auto_sync)
+    }
+
+    /// When its operation or its health last changed.
+    pub(super) fn last_change(&self) -> Option<Time> {
+        if self.has_operation { self.started_at } else { self.finished_at.max(self.health_since) }
     }
 }
 

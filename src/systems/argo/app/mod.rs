@@ -1,8 +1,43 @@
+//! An Application: its row, its diagnosis, and the tabs that explain it.
+
+mod case;
+mod facts;
+mod findings;
+pub mod hooks;
+mod tabs;
+pub mod tracking;
+
 use std::sync::Arc;
-use crate::{api::Object, model::*, systems::Tab, world::World};
-mod facts; pub use facts::*;
-pub fn summarize(object: &Arc<Object>, _: &World) -> Read<Summary> { Ok(Summary { facts: Some(Box::new(AppFacts::read(object)?)), ..Summary::default() }) }
-pub fn diagnose(_: &Arc<Object>, _: &World) -> Read<Vec<Finding>> { Err(Unread::failed("not written yet")) }
-pub const OVERVIEW: Tab = Tab::new("Overview", |_, _, _| Err(Unread::failed("not written yet")));
-pub const HOOKS: Tab = Tab::new("Hooks", |_, _, _| Err(Unread::failed("not written yet")));
-pub const CONDITIONS: Tab = Tab::new("Conditions", |_, _, _| Err(Unread::failed("not written yet")));
+
+use case::{Case, Depth};
+pub use facts::*;
+pub use tabs::{CONDITIONS, HOOKS, OVERVIEW};
+
+use crate::{
+    api::Object,
+    model::{Finding, Read, State, Summary},
+    systems::shared::summary_of,
+    world::World,
+};
+
+pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
+    let facts = AppFacts::read(object)?;
+    let findings = if facts.tell_all() {
+        findings::from_facts(&facts, &object.key)
+    } else {
+        findings::all(&Case::new(object, world, Depth::Row)?, &facts)
+    };
+    let summary = summary_of(&findings);
+    Ok(Summary {
+        cause: findings.first().map(|finding| finding.code.replace('-', " ").into()).unwrap_or_default(),
+        since: facts.last_change(),
+        // A failure that is known says more than that the controller has been silent since.
+        overdue: findings::overdue(&facts, &object.meta).filter(|_| summary.state != State::Failed),
+        facts: Some(Box::new(facts)),
+        ..summary
+    })
+}
+
+pub fn diagnose(object: &Arc<Object>, world: &World) -> Read<Vec<Finding>> {
+    Ok(findings::all(&Case::new(object, world, Depth::Full)?, &AppFacts::read(object)?))
+}

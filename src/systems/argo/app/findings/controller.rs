@@ -1,0 +1,153 @@
+//! An app that its controller does not look at.
+
+use chrono::TimeDelta;
+use serde::{Deserialize, de::IgnoredAny};
+
+use super::{AppFacts, Case, Depth, retry::go_duration};
+use crate::{
+    api::{
+        Meta,
+        argo::{Health, SyncState},
+    },
+    model::{Action, Finding, Link, Overdue, Read, Ref, State, Time},
+    systems::argo::app::facts::SKIP_RECONCILE,
+    text,
+    world::{World, argo::Installation},
+};
+
+/// The controller's default period with its jitter.
+const DEFAULT_PERIOD: TimeDelta = TimeDelta::minutes(3);
+const PERIODS_MISSED: i32 = 10;
+const PICK_UP_GRACE: TimeDelta = TimeDelta::seconds(60);
+
+/// When the app will count as unreconciled, at the default period.
+pub fn overdue(facts: &AppFacts, meta: &Meta) -> Option<Overdue> {
+    overdue_at(facts, meta, DEFAULT_PERIOD)
+}
+
+fn overdue_at(facts: &AppFacts, meta: &Meta, period: TimeDelta) -> Option<Overdue> {
+    // In these cases a silence is expected, and a finding says why.
+    if facts.is_skipped || facts.is_deleting || facts.has_operation {
+        return None;
+    }
+    let silent_since = facts.reconciled_at.or(meta.creation_timestamp.filter(|_| facts.sync == SyncState::Absent))?;
+    let at = silent_since.checked_add_signed(period.checked_mul(PERIODS_MISSED)?)?;
+    Some(Overdue { at, silent_since, what: "not reconciled" })
+}
+
+pub fn stalled(case: &Case, facts: &AppFacts) -> Option<Finding> {
+    // An invalid spec stops the clock, and says so itself.
+    if crate::api::condition(&case.app.status.conditions, "InvalidSpecError").is_some() {
+        return None;
+    }
+    let is_due = |overdue: &Overdue| is_over(&case.world, overdue.at);
+    overdue(facts, case.app.meta()).filter(is_due)?;
+    let setting = Installation::of_app(&case.app, &case.world).and_then(|found| found.setting("timeout.reconciliation"));
+    let period = setting.ok().flatten().and_then(|text| go_duration(&text)).unwrap_or(DEFAULT_PERIOD);
+    let Overdue { silent_since, what, .. } = overdue_at(facts, case.app.meta(), period).filter(|overdue| !period.is_zero() && is_due(overdue))?;
+    let finding = Finding::new("not-reconciled", State::Unknown, format!("{what} for {}", text::age(case.world.now() - silent_since)))
+        .evidence(format!("The status dates from {}; the controller should look every {}.", text::timestamp(silent_since), text::age(period)))
+        .next("Check the application controller. Until it is back, this app's status may be wrong.")
+        .link(case.act("Refresh", Action::REFRESH));
+    Some(with_suspects(finding, case))
+}
+
+/// Whether the time has really come: unlike a grace period, this holds in files too.
+pub fn is_over(world: &World, time: Time) -> bool {
+    world.has_passed(time) && time <= world.now()
+}
+
+/// What the facts alone say of a controller that has given no verdict.
+pub fn silence(facts: &AppFacts, app: &Ref) -> Option<Finding> {
+    let refresh = || Link::act("Refresh", app.clone(), Action::REFRESH);
+    if facts.is_skipped {
+        return Some(skipped("not reconciled", app));
+    }
+    match (&facts.sync, &facts.health) {
+        (SyncState::Synced | SyncState::OutOfSync, health) if *health != Health::Absent => None,
+        (SyncState::Absent, _) => Some(
+            Finding::new("not-compared", State::Unknown, "not compared yet")
+                .next("Wait a moment. If it lasts, check that the controller runs and serves this namespace.")
+                .link(refresh()),
+        ),
+        _ => Some(Finding::new("status-unknown", State::Unknown, "Argo CD gives no verdict, and no reason").next("Refresh.").link(refresh())),
+    }
+}
+
+pub fn refresh_pending() -> Finding {
+    Finding::new("refresh-pending", State::Progressing, "refresh pending").next("Wait for the controller to compare it again.")
+}
+
+/// An operation that was asked for and has not begun.
+pub fn queued(case: &Case, facts: &AppFacts) -> Finding {
+    if facts.is_skipped {
+        return Finding { code: "operation-not-picked-up", state: State::Attention, ..skipped("the sync will not start", case.app.key()) };
+    }
+    let asked = asked_at(case).map(|at| at + PICK_UP_GRACE);
+    let last_sign_of_life = facts.reconciled_at.or(case.app.meta().creation_timestamp).map(|at| at + DEFAULT_PERIOD + PICK_UP_GRACE);
+    if !asked.or(last_sign_of_life).is_none_or(|deadline| case.world.has_passed(deadline)) {
+        return Finding::new("operation-queued", State::Progressing, "a sync is queued").next("Wait for the controller to start it.");
+    }
+    let finding = Finding::new("operation-not-picked-up", State::Attention, "a sync was asked for, and the controller has not picked it up")
+        .next("Check that the application controller runs, serves this app's namespace and shard, and has a free operation worker.")
+        .link(case.tab("Events"));
+    with_suspects(finding, case)
+}
+
+fn skipped(effect: &str, app: &Ref) -> Finding {
+    Finding::new("reconcile-skipped", State::Unknown, format!("{effect}: the app is annotated skip-reconcile"))
+        .evidence(format!("The controller ignores an app with the annotation {SKIP_RECONCILE}."))
+        .next("Remove the annotation, unless another controller is meant to manage this app.")
+        .link(Link::tab(app.clone(), "YAML"))
+}
+
+/// An operation has no timestamp of its own, but the server notes when each field was written.
+fn asked_at(case: &Case) -> Option<Time> {
+    #[derive(Deserialize)]
+    struct Head {
+        metadata: Managed,
+    }
+    #[derive(Deserialize)]
+    struct Managed {
+        #[serde(rename = "managedFields")]
+        writes: Vec<Write>,
+    }
+    #[derive(Deserialize)]
+    struct Write {
+        time: Option<Time>,
+        #[serde(rename = "fieldsV1")]
+        fields: Option<Fields>,
+    }
+    #[derive(Deserialize)]
+    struct Fields {
+        #[serde(rename = "f:operation")]
+        operation: Option<IgnoredAny>,
+    }
+
+    let writes = case.app.object.parse_as::<Head>().ok()?.metadata.writes;
+    writes.into_iter().filter(|write| write.fields.as_ref().is_some_and(|fields| fields.operation.is_some())).filter_map(|write| write.time).max()
+}
+
+fn with_suspects(finding: Finding, case: &Case) -> Finding {
+    if case.depth == Depth::Row {
+        return finding;
+    }
+    let suspects = suspects(case).unwrap_or_else(|unread| vec![format!("Could not look at the controller: {unread}")]);
+    suspects.into_iter().fold(finding, Finding::evidence)
+}
+
+fn suspects(case: &Case) -> Read<Vec<String>> {
+    let installation = Installation::of_app(&case.app, &case.world)?;
+    let (home, namespace) = (&installation.namespace, &case.app.meta().namespace);
+    let mut suspects = Vec::new();
+    if home != namespace {
+        let served = installation.parameter("application.namespaces")?.unwrap_or_default();
+        suspects.push(format!("The app is in {namespace}, outside {home}; application.namespaces is \"{served}\"."));
+    }
+    if let Some(controller) = installation.app_controller()? {
+        let workload: serde_json::Value = controller.object.parse_as()?;
+        let ready = workload["status"]["readyReplicas"].as_u64().unwrap_or(0);
+        suspects.push(format!("Ready replicas of {}: {ready}.", controller.key()));
+    }
+    Ok(suspects)
+}

@@ -1,0 +1,67 @@
+//! An app that differs from Git, and whether anything will mend that.
+
+use super::{AppFacts, Case, Depth};
+use crate::{
+    api::argo::{Application, Phase, ResourceStatus, SyncState},
+    model::{Action, Finding, Link, Ref, Severity, State},
+    systems::argo::write::windows,
+    text,
+};
+
+pub fn awaits_person(app: &Ref) -> Finding {
+    Finding::new("out-of-sync", State::Attention, "out of sync, and auto-sync is off")
+        .severity(Severity::Info)
+        .next("Read the diff, then sync.")
+        .link(Link::act("Sync", app.clone(), Action::sync()))
+}
+
+pub fn finding(case: &Case, facts: &AppFacts) -> Option<Finding> {
+    if facts.sync != SyncState::OutOfSync {
+        return None;
+    }
+    let differing = || case.app.status.resources.iter().filter(|each| each.status == SyncState::OutOfSync);
+    let only_prunes = differing().next().is_some() && differing().all(|each| each.requires_pruning);
+    let finding = match case.app.spec.sync_policy.auto_sync() {
+        None => awaits_person(case.app.key()),
+        Some(automated) if only_prunes && (!automated.prune || has_run(&case.app, facts)) => {
+            Finding::new("awaits-prune", State::Attention, format!("auto-sync does not prune {}", names(differing())))
+                .severity(Severity::Info)
+                .next("Prune, or put them back in Git.")
+                .link(case.act("Prune", Action::PRUNE))
+        }
+        Some(automated) if has_run(&case.app, facts) && !automated.self_heal => {
+            Finding::new("drifted", State::Attention, format!("{} drifted, and self-heal is off", names(differing())))
+                .next("Read the diff, then sync to undo the change, or commit it.")
+                .link(case.sync_again())
+        }
+        Some(_) if has_run(&case.app, facts) && facts.phase != Phase::Succeeded => return None,
+        Some(_) => awaits_auto_sync(case),
+    };
+    let listed = (case.depth == Depth::Full && differing().next().is_some()).then(|| format!("Out of sync: {}", text::some_of(differing().map(|each| &each.id), 10)));
+    Some(finding.evidence(listed.unwrap_or_default()))
+}
+
+/// Whether auto-sync counts the present revisions and sources as tried.
+pub fn has_run(app: &Application, facts: &AppFacts) -> bool {
+    let Some(result) = app.status.operation_state.as_ref().map(|state| &state.sync_result) else { return false };
+    let sources = if app.spec.is_multi_source() { &result.sources[..] } else { result.source.as_slice() };
+    let has_no_result = result.revisions.all().is_empty();
+    has_no_result || facts.ran_revision && sources == app.spec.synced_sources()
+}
+
+fn awaits_auto_sync(case: &Case) -> Finding {
+    let due = Finding::new("auto-sync-due", State::Progressing, "out of sync; auto-sync will act").next("Wait for auto-sync.");
+    match windows::blocking(&case.app, false, &case.world) {
+        Ok(None) => due,
+        Ok(Some(closed)) => Finding::new("window-closed", State::Attention, "out of sync, and a sync window holds auto-sync back")
+            .severity(Severity::Info)
+            .evidence(closed.to_string())
+            .next("Wait for the window, or sync by hand if it allows that.")
+            .link(case.sync_again()),
+        Err(unread) => due.evidence(format!("Could not tell whether a sync window is closed: {unread}")),
+    }
+}
+
+fn names<'a>(resources: impl Iterator<Item = &'a ResourceStatus>) -> String {
+    Some(text::some_of(resources.map(|each| &each.id), 2)).filter(|names| !names.is_empty()).unwrap_or_else(|| "the app".to_owned())
+}

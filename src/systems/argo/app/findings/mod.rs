@@ -1,0 +1,73 @@
+//! Why an app is as it is. `docs/hooks.md` lists the codes.
+
+mod conditions;
+mod controller;
+mod deletion;
+mod drift;
+mod health;
+mod hook;
+mod message;
+mod operation;
+mod refusal;
+mod retry;
+
+pub use conditions::condition_state;
+pub use controller::overdue;
+pub use hook::remaining_events;
+
+use super::{AppFacts, Case, Depth};
+use crate::{
+    api::argo::SyncState,
+    model::{Finding, Ref, State},
+};
+
+/// For an app whose facts tell all.
+pub fn from_facts(facts: &AppFacts, app: &Ref) -> Vec<Finding> {
+    let manual_drift = (facts.sync == SyncState::OutOfSync).then(|| drift::awaits_person(app));
+    worst_first(controller::silence(facts, app).into_iter().chain(manual_drift).collect(), facts)
+}
+
+pub fn all(case: &Case, facts: &AppFacts) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if facts.has_operation {
+        findings.extend(operation::under_way(case, facts));
+    }
+    if facts.is_deleting {
+        findings.extend(deletion::findings(case));
+    }
+    findings.extend(conditions::errors(case));
+    let is_idle = !facts.has_operation && !facts.is_deleting;
+    if is_idle {
+        findings.extend(operation::last_failure(case, facts, &findings));
+        findings.extend(conditions::auto_sync_error(case));
+        findings.extend(health::findings(case, facts, &findings));
+    }
+    findings.extend(conditions::warnings(case, is_idle));
+    let is_explained = findings.iter().any(|finding| finding.state == State::Failed);
+    if is_idle && !is_explained {
+        findings.extend(drift::finding(case, facts));
+    }
+    if !is_explained && !facts.has_operation {
+        findings.extend(controller::silence(facts, case.app.key()));
+    }
+    if case.depth == Depth::Full {
+        // A row learns of this from its `Overdue`, and puts it before all but a failure.
+        let first_other = findings.iter().filter(|finding| finding.state == State::Failed).count();
+        let mut findings = worst_first(findings, facts);
+        findings.splice(first_other..first_other, controller::stalled(case, facts));
+        return findings;
+    }
+    worst_first(findings, facts)
+}
+
+/// Among equals the order stands: causes are added before their effects.
+fn worst_first(mut findings: Vec<Finding>, facts: &AppFacts) -> Vec<Finding> {
+    findings.sort_by_key(|finding| finding.state);
+    if facts.is_refreshing {
+        match findings.first_mut() {
+            Some(first) if first.state != State::Ok => first.summary.push_str(" (refresh pending)"),
+            _ => findings.insert(0, controller::refresh_pending()),
+        }
+    }
+    findings
+}
