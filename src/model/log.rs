@@ -77,8 +77,10 @@ impl KeptLog {
     /// Notes that this many bytes came next and are lost. What the tail held is lost with them.
     pub fn skip(&self, bytes: usize) {
         let mut log = self.0.lock();
-        log.dropped = log.dropped.saturating_add(log.tail.len()).saturating_add(bytes);
-        log.tail.clear();
+        if bytes > 0 {
+            log.dropped = log.dropped.saturating_add(log.tail.len()).saturating_add(bytes);
+            log.tail.clear();
+        }
     }
 
     pub fn finish(&self) {
@@ -91,7 +93,7 @@ impl KeptLog {
 
     /// The bytes that follow the first `*seen`, which it advances, after the number that were lost in between.
     /// One call never reads across the gap.
-    pub fn read_on(&self, seen: &mut usize) -> (usize, Vec<u8>) {
+    fn read_on(&self, seen: &mut usize) -> (usize, Vec<u8>) {
         let log = self.0.lock();
         let tail_start = log.head.len().saturating_add(log.dropped);
         let (lost, bytes) = match log.head.get(*seen..) {
@@ -142,6 +144,35 @@ impl KeptLog {
     }
 }
 
+/// Reads a growing log in whole lines, so that none is printed or masked in halves.
+#[derive(Debug, Default)]
+pub struct LogCursor {
+    seen: usize,
+    unfinished_line: Vec<u8>,
+}
+
+impl LogCursor {
+    /// How many bytes were lost, and the lines that follow them; `None` until there are more.
+    pub fn next(&mut self, log: &KeptLog) -> Option<(usize, String)> {
+        let mut lost = 0;
+        loop {
+            let is_finished = log.is_finished();
+            let (gap, bytes) = log.read_on(&mut self.seen);
+            if gap > 0 {
+                lost += gap + std::mem::take(&mut self.unfinished_line).len();
+            }
+            self.unfinished_line.extend(&bytes);
+            let held = &self.unfinished_line;
+            let is_all = bytes.is_empty() && is_finished || held.len() > KeptLog::TAIL_BYTES;
+            let whole = if is_all { held.len() } else { memchr::memrchr(b'\n', held).map_or(0, |at| at + 1) };
+            if whole > 0 || bytes.is_empty() {
+                let lines: Vec<u8> = self.unfinished_line.drain(..whole).collect();
+                return (whole + lost > 0).then(|| (lost, String::from_utf8_lossy(&lines).into_owned()));
+            }
+        }
+    }
+}
+
 impl PartialEq for KeptLog {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
@@ -167,9 +198,7 @@ mod tests {
             log.finish();
             while seen < log.received() {
                 let (lost, bytes) = log.read_on(&mut seen);
-                if lost > 0 {
-                    copy.skip(lost);
-                }
+                copy.skip(lost);
                 copy.append(&bytes);
             }
             let (kept, ends) = (log.bytes(), all.len().min(KeptLog::HEAD_BYTES));

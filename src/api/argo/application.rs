@@ -295,6 +295,15 @@ pub struct Hydration {
     pub message: String,
 }
 
+impl Application {
+    /// The hooks that its status names: those that are live, and those of the latest operation.
+    pub fn hook_ids(&self) -> impl Iterator<Item = &ResourceId> {
+        let results = self.status.operation_state.iter().flat_map(|state| &state.sync_result.resources);
+        let live = self.status.resources.iter().filter(|listed| listed.hook).map(|listed| &listed.id);
+        live.chain(results.filter(|result| result.is_hook()).map(|result| &result.id))
+    }
+}
+
 impl Spec {
     pub fn project(&self) -> &str {
         if self.project.is_empty() { "default" } else { &self.project }

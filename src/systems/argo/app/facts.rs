@@ -51,6 +51,7 @@ pub struct AppFacts {
     pub revision: Str,
     /// Whether the latest operation ran at those revisions.
     pub ran_revision: bool,
+    pub controller_namespace: Str,
     pub project: Str,
     pub set: Str,
     /// The destination's name, or its server.
@@ -79,6 +80,7 @@ struct LeanStatus {
     operation_state: LeanOperation,
     reconciled_at: Option<Time>,
     summary: Contents,
+    controller_namespace: Str,
     source_hydrator: HydratorStatus,
 }
 
@@ -122,6 +124,7 @@ impl AppFacts {
             reconciled_at: status.reconciled_at,
             revision: compared.all().join(",").into(),
             ran_revision: !compared.all().is_empty() && compared.all() == status.operation_state.sync_result.all(),
+            controller_namespace: status.controller_namespace,
             project: spec.project().into(),
             set: set.map(|owner| owner.name.clone()).unwrap_or_default(),
             repo: spec.synced_sources().iter().map(Source::repo_url).unique().join(",").into(),

@@ -5,6 +5,7 @@ mod facts;
 mod findings;
 pub mod hooks;
 mod tabs;
+mod timeline;
 pub mod tracking;
 
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use case::{Case, Depth};
 pub use facts::*;
 pub use tabs::{CONDITIONS, HOOKS, OVERVIEW};
+pub use timeline::timeline;
 
 use crate::{
     api::Object,
@@ -32,7 +34,7 @@ pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
         cause: findings.first().map(|finding| finding.code.replace('-', " ").into()).unwrap_or_default(),
         since: facts.last_change(),
         // A failure that is known says more than that the controller has been silent since.
-        overdue: findings::overdue(&facts, &object.meta).filter(|_| summary.state != State::Failed),
+        overdue: findings::overdue(&facts, &object.meta, world).filter(|_| summary.state != State::Failed),
         facts: Some(Box::new(facts)),
         ..summary
     })

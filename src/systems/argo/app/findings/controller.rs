@@ -8,6 +8,7 @@ use crate::{
     api::{
         Meta,
         argo::{Health, SyncState},
+        condition,
     },
     model::{Action, Finding, Link, Overdue, Read, Ref, State, Time},
     systems::argo::app::facts::SKIP_RECONCILE,
@@ -20,33 +21,33 @@ const DEFAULT_PERIOD: TimeDelta = TimeDelta::minutes(3);
 const PERIODS_MISSED: i32 = 10;
 const PICK_UP_GRACE: TimeDelta = TimeDelta::seconds(60);
 
-/// When the app will count as unreconciled, at the default period.
-pub fn overdue(facts: &AppFacts, meta: &Meta) -> Option<Overdue> {
-    overdue_at(facts, meta, DEFAULT_PERIOD)
-}
-
-fn overdue_at(facts: &AppFacts, meta: &Meta, period: TimeDelta) -> Option<Overdue> {
-    // In these cases a silence is expected, and a finding says why.
+/// When the app will count as unreconciled.
+pub fn overdue(facts: &AppFacts, meta: &Meta, world: &World) -> Option<Overdue> {
+    // In these cases a silence is expected, or a finding says more about it.
     if facts.is_skipped || facts.is_deleting || facts.has_operation {
         return None;
     }
     let silent_since = facts.reconciled_at.or(meta.creation_timestamp.filter(|_| facts.sync == SyncState::Absent))?;
-    let at = silent_since.checked_add_signed(period.checked_mul(PERIODS_MISSED)?)?;
+    let at = silent_since.checked_add_signed(period(facts, meta, world)?.max(DEFAULT_PERIOD).checked_mul(PERIODS_MISSED)?)?;
     Some(Overdue { at, silent_since, what: "not reconciled" })
+}
+
+/// How often the controller looks at every app; `None` if it is set not to.
+fn period(facts: &AppFacts, meta: &Meta, world: &World) -> Option<TimeDelta> {
+    let reported = if facts.controller_namespace.is_empty() { &meta.namespace } else { &facts.controller_namespace };
+    let namespace = world.options().argocd_namespace.as_deref().unwrap_or(reported).into();
+    let setting = Installation { world: world.aside(), namespace }.setting("timeout.reconciliation");
+    Some(setting.ok().flatten().and_then(|text| go_duration(&text)).unwrap_or(DEFAULT_PERIOD)).filter(|period| !period.is_zero())
 }
 
 pub fn stalled(case: &Case, facts: &AppFacts) -> Option<Finding> {
     // An invalid spec stops the clock, and says so itself.
-    if crate::api::condition(&case.app.status.conditions, "InvalidSpecError").is_some() {
+    if condition(&case.app.status.conditions, "InvalidSpecError").is_some() {
         return None;
     }
-    let is_due = |overdue: &Overdue| is_over(&case.world, overdue.at);
-    overdue(facts, case.app.meta()).filter(is_due)?;
-    let setting = Installation::of_app(&case.app, &case.world).and_then(|found| found.setting("timeout.reconciliation"));
-    let period = setting.ok().flatten().and_then(|text| go_duration(&text)).unwrap_or(DEFAULT_PERIOD);
-    let Overdue { silent_since, what, .. } = overdue_at(facts, case.app.meta(), period).filter(|overdue| !period.is_zero() && is_due(overdue))?;
+    let Overdue { silent_since, what, .. } = overdue(facts, case.app.meta(), &case.world).filter(|overdue| is_over(&case.world, overdue.at))?;
     let finding = Finding::new("not-reconciled", State::Unknown, format!("{what} for {}", text::age(case.world.now() - silent_since)))
-        .evidence(format!("The status dates from {}; the controller should look every {}.", text::timestamp(silent_since), text::age(period)))
+        .evidence(format!("The status dates from {}, at least {PERIODS_MISSED} of the controller's periods ago.", text::timestamp(silent_since)))
         .next("Check the application controller. Until it is back, this app's status may be wrong.")
         .link(case.act("Refresh", Action::REFRESH));
     Some(with_suspects(finding, case))

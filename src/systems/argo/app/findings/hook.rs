@@ -154,7 +154,7 @@ pub fn with_log(mut finding: Finding, case: &Case, step: &Step, attempts: &[Atte
         let attempt = attempts.last().filter(|attempt| attempt.course != Course::DryRun);
         finding.evidence.extend(attempt.into_iter().flat_map(|attempt| remaining_events(case, step, attempt)));
     } else if let Some(log) = finding.log.as_ref().filter(|_| step.run.as_ref().is_some_and(|run| run.exit_code().is_some())) {
-        finding.evidence.extend(log_text(case, log, LAST_LINES as u32).iter().flat_map(|text| last_lines(text)));
+        finding.evidence.extend(log_text(case, log, LAST_LINES).iter().flat_map(|text| last_lines(text)));
     }
     if finding.link.is_none() {
         finding.link = finding.log.clone().map(Link::Log);

@@ -10,6 +10,7 @@ use crate::{
     api::argo::{Initiator, OperationState, Phase},
     model::Time,
     systems::argo::app::Case,
+    text,
 };
 
 #[derive(Debug)]
@@ -143,6 +144,11 @@ impl Attempt {
             (Course::Sync, Some(of)) => format!("attempt {} of {of}", self.number),
             (Course::Sync, None) => format!("attempt {}", self.number),
         }
+    }
+
+    /// Shortened, and joined by commas.
+    pub fn revision(&self) -> String {
+        self.revisions.iter().map(|revision| text::short_revision(revision)).collect::<Vec<_>>().join(",")
     }
 
     /// The steps that failed, the cause first: a SyncFail hook only follows from another failure.

@@ -10,7 +10,7 @@ use crate::{
     cluster::{Cluster, LogQuery},
     model::{KeptLog, LogOrigin, LogSource, LogStream, Read, Ref, Str, Unread},
     systems::{argo::app::Case, shared::pods},
-    world::Probe,
+    world::{Probe, World},
 };
 
 /// The logs of a hook in all these attempts, opening on the container at fault in `step`.
@@ -90,17 +90,22 @@ fn lives<'a>(run: &Run, pod: &RunPod, status: &'a ContainerStatus) -> Vec<Life<'
     restarts.into_iter().map(life).collect()
 }
 
-/// The text of the stream that a source opens on, without timestamps; at most its last `lines` lines, if it is live.
-pub fn log_text(case: &Case, source: &LogSource, lines: u32) -> Read<String> {
-    let bytes = match source.streams.get(source.first).map(|stream| &stream.origin) {
-        Some(LogOrigin::Kept(log)) => log.bytes(),
-        Some(LogOrigin::Live { pod, container, previous }) => {
-            let world = case.world.at(&pod.context);
+/// The text of the stream that a source opens on.
+pub fn log_text(case: &Case, source: &LogSource, lines: usize) -> Read<String> {
+    let stream = source.streams.get(source.first).ok_or_else(|| Unread::Missing("there is no log".to_owned()))?;
+    stream_text(&case.world, &stream.origin, lines)
+}
+
+/// A log in plain lines: all that was kept of it or, if it is live, the last `lines`.
+pub fn stream_text(world: &World, origin: &LogOrigin, lines: usize) -> Read<String> {
+    let bytes = match origin {
+        LogOrigin::Kept(log) => log.bytes(),
+        LogOrigin::Live { pod, container, previous } => {
+            let world = world.at(&pod.context);
             let version = world.object(pod)?.map(|pod| pod.meta.resource_version.clone()).unwrap_or_default();
             world.probe(Tail { pod: pod.clone(), version, container: container.clone(), previous: *previous, lines })?.to_vec()
         }
-        Some(LogOrigin::Gone(why)) => return Err(Unread::Missing(why.clone())),
-        None => return Err(Unread::Missing("there is no log".to_owned())),
+        LogOrigin::Gone(why) => return Err(Unread::Missing(why.clone())),
     };
     let text = String::from_utf8_lossy(&bytes);
     Ok(text.lines().map(|line| KeptLog::plain_line(line) + "\n").collect())
@@ -114,7 +119,7 @@ struct Tail {
     version: Str,
     container: Str,
     previous: bool,
-    lines: u32,
+    lines: usize,
 }
 
 impl Probe for Tail {
@@ -125,7 +130,7 @@ impl Probe for Tail {
     }
 
     async fn run(&self, cluster: &Cluster) -> Read<Vec<u8>> {
-        let query = LogQuery { container: self.container.clone(), previous: self.previous, tail_lines: Some(self.lines.into()), ..LogQuery::default() };
+        let query = LogQuery { container: self.container.clone(), previous: self.previous, tail_lines: Some(self.lines), ..LogQuery::default() };
         let log = KeptLog::default();
         let mut chunks = cluster.logs(&self.pod, &query).await?;
         while let Some(chunk) = chunks.try_next().await? {

@@ -9,6 +9,7 @@ mod steps;
 
 pub(super) use attempts::{Attempt, Course, Scope, attempts};
 pub use journal::{EndedAttempt, Journal, Note};
+pub use logs::stream_text;
 pub(super) use logs::{log_of, log_text};
 pub use run::{ContainerLog, ContainerRun, Run, RunPod, lives};
 pub use spec::HookSpec;

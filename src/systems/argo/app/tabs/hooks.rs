@@ -23,7 +23,7 @@ use crate::{
     world::World,
 };
 
-const PRINTED_LINES: u32 = 200;
+const PRINTED_LINES: usize = 200;
 
 pub fn show(object: &Arc<Object>, view: &View, world: &World) -> Read<Page> {
     let case = Case::new(object, world, Depth::Full)?;
@@ -91,7 +91,7 @@ fn add_attempt(page: &mut Page, case: &Case, attempts: &[Attempt], at: usize) {
 }
 
 fn headline(case: &Case, attempt: &Attempt) -> Text {
-    let revisions = attempt.revisions.iter().map(|revision| text::short_revision(revision)).join(",");
+    let revisions = attempt.revision();
     let by = if attempt.course == Course::Deletion { String::new() } else { format!(" by {}", attempt.initiator.name()) };
     let ago = attempt.started.map(|started| format!(" {} ago", text::age(case.world.now() - started))).unwrap_or_default();
     let revision = if revisions.is_empty() { String::new() } else { format!(" · revision {revisions}") };

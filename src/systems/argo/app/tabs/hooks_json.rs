@@ -15,7 +15,7 @@ use crate::{
     world::World,
 };
 
-const LOG_LINES: u32 = 2000;
+const LOG_LINES: usize = 2000;
 
 pub fn json(object: &Arc<Object>, world: &World) -> Read<Value> {
     let case = Case::new(object, world, Depth::Full)?;
