@@ -7,13 +7,13 @@ use ratatui::{
     layout::{Constraint, Margin, Position, Rect},
     widgets::{Block, BorderType, Clear, Widget},
 };
-use unicode_width::UnicodeWidthStr;
 
 use super::{
     keymap::{Command, Keymap},
     theme::{Part, Theme},
 };
 use crate::{
+    layout,
     model::{Span, Text, Time, Tone},
     text,
 };
@@ -52,7 +52,8 @@ pub fn hint(command: Command) -> Hint {
 }
 
 pub fn width_of(spans: &[Span]) -> u16 {
-    spans.iter().map(|span| span.text.width()).sum::<usize>().try_into().unwrap_or(u16::MAX)
+    // Far wider than any terminal, and yet safe to add to.
+    layout::width_of(spans).min(4000) as u16
 }
 
 /// Takes a strip off a rectangle: as much of it as there is.

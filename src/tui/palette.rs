@@ -92,7 +92,7 @@ impl Palette {
             Some(Ok(Word::Bound(Bound::Command(command)))) => arguments(command),
             _ => Vec::new(),
         };
-        let fitting = possible.into_iter().filter(|(word, _)| word.contains(last) && !words.clone().contains(&word.as_str()));
+        let fitting = possible.into_iter().filter(|(word, _)| word.contains(last) && words.clone().all(|given| given != word));
         let fitting = fitting.sorted_by_key(|(word, _)| (word != last, !word.starts_with(last)));
         // After a complete argument, Enter should not add another.
         let as_typed = (last.is_empty() && words.clone().next().is_some()).then(Default::default);

@@ -1,7 +1,7 @@
 //! The terminal: taken, lent to other programs, and given back however the dashboard ends.
 
 use std::{
-    io::{self, BufWriter, IsTerminal, Stdout, Write},
+    io::{self, BufWriter, Stdout, Write},
     process::ExitStatus,
     task::Poll,
 };
@@ -23,9 +23,6 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn take(mouse: bool) -> io::Result<Self> {
-        if !io::stdout().is_terminal() {
-            return Err(io::Error::other("the dashboard needs a terminal; `syncdeck get all` prints the same rows"));
-        }
         let screen = ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?;
         terminal::enable_raw_mode()?;
         let mut taken = Self { screen, events: EventStream::new() };

@@ -127,7 +127,10 @@ impl Dashboard {
     fn click_line(&mut self, line: usize) {
         let was_selected = match (&mut self.dialog, self.stack.last_mut()) {
             (Some(Dialog::Menu(menu)), _) => menu.body.pager.click(line),
-            (Some(Dialog::Write(write)), _) => return _ = write.pager().click(line),
+            (Some(Dialog::Write(write)), _) => {
+ write.pager().click(line);
+ false
+}
             (None, Some(Screen::Details(details))) => details.page_mut().pager.click(line),
             (None, None) => self.lists.current_mut().click(line),
             _ => false,

@@ -67,7 +67,8 @@ impl Choice<'_> {
     /// As it is typed.
     pub fn text(&self) -> String {
         match self {
-            Self::Words(text) | Self::Setting(Some(text)) => text.to_string(),
+            Self::Words(text) => text.to_string(),
+ Self::Setting(value) => value.as_deref().unwrap_or_default().into(),
             Self::Revisions(revisions) => revisions.join(","),
             _ => String::new(),
         }

@@ -30,7 +30,8 @@ impl List {
     pub fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, standing: &Standing, is_final: bool) {
         canvas.rule(area.cut_top(1), self.narrowing(), self.extent(standing));
         let room = if self.rows.all().is_empty() { area.height / 2 } else { area.height / 5 };
-        let warnings = standing.warnings(canvas).into_iter().flat_map(|warning| wrapped(warning, area.padded().width));
+        let width = area.padded().width;
+let warnings = standing.warnings(canvas).into_iter().flat_map(|warning| wrapped(warning, width));
         for line in warnings.take(room.into()) {
             canvas.put(area.cut_top(1).padded(), &line);
         }

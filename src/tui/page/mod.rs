@@ -7,8 +7,8 @@ pub use live::LivePage;
 pub use pager::Pager;
 
 use crate::{
-    layout::{Laid, lay_out},
-    model::{Block, Page, Span, Text},
+    layout::{Laid, lay_out, wrap},
+    model::{Page, Span, Text},
 };
 
 /// A page as it reads at one width.
@@ -29,6 +29,5 @@ impl Content {
 }
 
 pub fn wrapped(text: Text, width: u16) -> Vec<Vec<Span>> {
-    let content = Content::new(&Page::from(vec![Block::Paragraph(text)]), width);
-    content.laid.lines.into_iter().map(|line| line.spans).collect()
+    wrap(&text, width.max(1).into())
 }
