@@ -8,6 +8,8 @@ mod git;
 mod kubernetes;
 mod stage;
 mod story;
+#[cfg(test)]
+mod tests;
 
 use std::{collections::BTreeMap, time::Duration};
 

@@ -168,10 +168,10 @@ impl Run {
     }
 
     fn history(&self, stage: &Stage, app: &Live<Application>) -> Vec<Value> {
-        let whole = body(&app.object);
+        let (whole, initiator) = (body(&app.object), &self.operation.initiated_by);
         let entry = json!({
             "id": app.status.history.last().map_or(0, |last| last.id + 1), "revision": self.revision,
-            "source": whole["spec"]["source"], "initiatedBy": whole["operation"]["initiatedBy"],
+            "source": whole["spec"]["source"], "initiatedBy": {"username": initiator.username, "automated": initiator.automated},
             "deployStartedAt": self.started, "deployedAt": stage.stamp(),
         });
         let earlier = items(&whole["status"]["history"]);

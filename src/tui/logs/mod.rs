@@ -5,6 +5,8 @@ mod draw;
 mod lines;
 mod reader;
 mod save;
+#[cfg(test)]
+mod tests;
 mod viewport;
 
 use std::{
