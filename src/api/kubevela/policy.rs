@@ -45,6 +45,11 @@ impl Release {
     pub const PROPAGATION: Self = Self(1, 9, 0);
     /// `propagation: orphan` keeps the object itself, not just its children. Nothing has changed since.
     pub const ORPHAN_KEEPS: Self = Self(1, 10, 2);
+
+    /// Up to 1.4 an object under `never` is in no tracker at all.
+    pub fn tracks_never(self) -> bool {
+        self >= Self::SIX_LISTS
+    }
 }
 
 impl FromStr for Release {
