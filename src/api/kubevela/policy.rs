@@ -159,7 +159,11 @@ impl RuleSelector {
         let mut verdicts = (self.lists().into_iter().zip(values).take(known))
             .filter(|((_, list), _)| !list.is_empty())
             .map(|((_, list), value)| !value.is_empty() && list.iter().any(|each| each == value));
-        if release < Release::LISTS_INTERSECT { verdicts.any(|hit| hit) } else { verdicts.all_equal_value().is_ok_and(|hit| hit) }
+        if release < Release::LISTS_INTERSECT {
+            verdicts.any(|hit| hit)
+        } else {
+            verdicts.all_equal_value().is_ok_and(|hit| hit)
+        }
     }
 }
 

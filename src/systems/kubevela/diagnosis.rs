@@ -34,7 +34,9 @@ pub fn findings(app: &App, depth: Depth, world: &World) -> Vec<Finding> {
         let progress = Progress::of(app, world);
         let halts = steps::halts(app, run, &progress);
         findings.extend(halts.into_iter().filter(|halt| !(is_explained && halt.code == "workflow-failed")));
-        let (faults, hiccups) = health::findings(app, &progress, depth, world).into_iter().partition::<Vec<_>, _>(|each| each.state.is_problem());
+        let (faults, hiccups) = health::findings(app, &progress, depth, world)
+            .into_iter()
+            .partition::<Vec<_>, _>(|each| each.state.is_problem());
         findings.extend(faults.into_iter().chain(steps::activity(app, run, &progress, world)).chain(hiccups));
     }
     if findings.is_empty() {
@@ -58,7 +60,8 @@ fn ignored(app: &App, world: &World) -> Option<Finding> {
         return Some(finding.next(format!("Remove {mark}.")));
     }
     let required = app.meta().annotation(REQUIRED_CONTROLLER);
-    let hint = required.map(|version| format!("Only a controller of version {version} takes it: see {REQUIRED_CONTROLLER}."));
+    let hint =
+        required.map(|version| format!("Only a controller of version {version} takes it: see {REQUIRED_CONTROLLER}."));
     Some(lag?.evidence(hint.unwrap_or_default()))
 }
 
@@ -69,12 +72,21 @@ fn error_in<'a>(app: &'a App, kind: &str) -> Option<&'a Condition> {
 /// `Synced` is never set back to True, so it counts only while the phase agrees.
 fn startup_error(app: &App) -> Option<Finding> {
     let error = error_in(app, "Synced").filter(|_| app.status.phase == Phase::Starting)?;
-    let finding = Finding::new("cannot-reconcile", State::Failed, format!("the controller cannot start on it: {}", error.message));
-    Some(finding.next("Its ResourceTrackers or policies do not load. Nothing happens until they do.").link(Link::tab(app.key().clone(), tabs::GARBAGE.name)))
+    let finding = Finding::new(
+        "cannot-reconcile",
+        State::Failed,
+        format!("the controller cannot start on it: {}", error.message),
+    );
+    Some(
+        finding
+            .next("Its ResourceTrackers or policies do not load. Nothing happens until they do.")
+            .link(Link::tab(app.key().clone(), tabs::GARBAGE.name)),
+    )
 }
 
 fn preparation_error(app: &App) -> Option<Finding> {
-    let (error, code, what) = PREPARATIONS.iter().find_map(|(kind, code, what)| Some((error_in(app, kind)?, *code, *what)))?;
+    let (error, code, what) =
+        PREPARATIONS.iter().find_map(|(kind, code, what)| Some((error_in(app, kind)?, *code, *what)))?;
     let is_unknown = |kind: &str| error.message.contains(&format!("\"{kind}\" not found"));
     let finding = match app.spec.components.iter().find(|component| is_unknown(&component.kind)) {
         Some(component) => {
@@ -83,7 +95,9 @@ fn preparation_error(app: &App) -> Option<Finding> {
         }
         None => Finding::new(code, State::Failed, format!("{what}: {}", error.message)),
     };
-    Some(finding.next("Correct the spec, or install the definition that it needs. No part of it is applied until then."))
+    Some(
+        finding.next("Correct the spec, or install the definition that it needs. No part of it is applied until then."),
+    )
 }
 
 /// For a phase that nothing else in the status explains.
@@ -91,8 +105,12 @@ fn bare_phase(app: &App) -> Option<Finding> {
     let phase = &app.status.phase;
     let (code, state) = match phase {
         Phase::Running => return None,
-        Phase::Rendering | Phase::RunningWorkflow | Phase::WorkflowFinished | Phase::Deleting => ("workflow-running", State::Progressing),
-        Phase::Unhealthy | Phase::WorkflowSuspending | Phase::WorkflowTerminated => ("app-not-running", State::Attention),
+        Phase::Rendering | Phase::RunningWorkflow | Phase::WorkflowFinished | Phase::Deleting => {
+            ("workflow-running", State::Progressing)
+        }
+        Phase::Unhealthy | Phase::WorkflowSuspending | Phase::WorkflowTerminated => {
+            ("app-not-running", State::Attention)
+        }
         Phase::Starting | Phase::GeneratingPolicy | Phase::WorkflowFailed => ("app-not-running", State::Failed),
         Phase::Absent | Phase::Other(_) => ("unknown-phase", State::Unknown),
     };
@@ -102,8 +120,16 @@ fn bare_phase(app: &App) -> Option<Finding> {
 /// These two conditions are only ever written False, and stay until the next run.
 fn old_error(app: &App, kind: &str) -> Option<Finding> {
     let error = error_in(app, kind).filter(|_| app.status.phase != Phase::Starting)?;
-    let finding = Finding::new("earlier-error", State::Ok, format!("{kind} failed at some time since the last run began: {}", error.message));
-    Some(finding.severity(Severity::Info).next("The condition is never cleared. The Events say whether it still happens."))
+    let finding = Finding::new(
+        "earlier-error",
+        State::Ok,
+        format!("{kind} failed at some time since the last run began: {}", error.message),
+    );
+    Some(
+        finding
+            .severity(Severity::Info)
+            .next("The condition is never cleared. The Events say whether it still happens."),
+    )
 }
 
 /// What a condition means, for the Conditions tab.

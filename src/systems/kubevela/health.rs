@@ -70,7 +70,9 @@ fn unhealthy(app: &App, service: &Service, running: Read<Option<Running>>, progr
         // It is still starting, which the step that waits for it says.
         (None, _) => return None,
     };
-    let held = progress.leaves().find(|stage| stage.is(&StepPhase::Running) && stage.component().is_none_or(|name| name == service.name));
+    let held = progress
+        .leaves()
+        .find(|stage| stage.is(&StepPhase::Running) && stage.component().is_none_or(|name| name == service.name));
     let held = held.map(|stage| format!("Step {} waits for it, and will not fail by itself.", stage.name()));
     Some(finding.evidence(held.unwrap_or_default()))
 }
@@ -134,7 +136,11 @@ impl Running {
             self.job_fault(component, stated("Failed", Truth::True))?
         } else {
             let stalled = stated("ReplicaFailure", Truth::True).or(stated("Progressing", Truth::False)).map(|stall| {
-                Finding::new("workload-stalled", State::Attention, format!("component {component} is stalled: {}", stall.message))
+                Finding::new(
+                    "workload-stalled",
+                    State::Attention,
+                    format!("component {component} is stalled: {}", stall.message),
+                )
             });
             self.pod_fault(component).filter(|fault| should_serve || fault.code != "pod-not-ready").or(stalled)?
         };
@@ -147,18 +153,26 @@ impl Running {
             // A Job that has not failed makes another pod.
             let fault = self.pod_fault(component)?;
             let will_retry = matches!(fault.code, "pod-exited" | "pod-stopped" | "out-of-memory" | "crash-loop");
-            return Some(if will_retry { Finding::new("job-retrying", State::Progressing, fault.summary) } else { fault });
+            return Some(if will_retry {
+                Finding::new("job-retrying", State::Progressing, fault.summary)
+            } else {
+                fault
+            });
         };
-        let how = self.troubled().map_or(failed.reason.to_string(), |(_, trouble)| format!("its pod {}", trouble.ailment));
+        let how =
+            self.troubled().map_or(failed.reason.to_string(), |(_, trouble)| format!("its pod {}", trouble.ailment));
         let summary = format!("component {component}: Job {} failed: {how}", self.workload.key.name);
-        let finding = Finding::new("job-failed", State::Failed, summary).evidence(format!("{}: {}", failed.reason, failed.message));
+        let finding = Finding::new("job-failed", State::Failed, summary)
+            .evidence(format!("{}: {}", failed.reason, failed.message));
         Some(finding.next("Read the log. To run the Job again, delete it and sync."))
     }
 
     fn pod_fault(&self, component: &str) -> Option<Finding> {
         let (pod, trouble) = self.troubled()?;
         let (code, state, next) = match trouble.ailment {
-            Ailment::CannotPull { .. } => ("cannot-pull-image", State::Failed, "Correct the image, or its pull secret."),
+            Ailment::CannotPull { .. } => {
+                ("cannot-pull-image", State::Failed, "Correct the image, or its pull secret.")
+            }
             Ailment::CannotStart { .. } => ("pod-cannot-start", State::Failed, "Supply what the container lacks."),
             Ailment::OutOfMemory => ("out-of-memory", State::Failed, "Raise the memory limit, or find the leak."),
             Ailment::CrashLoop { .. } => ("crash-loop", State::Failed, "Read the log of the previous run."),
@@ -180,12 +194,20 @@ fn workload(app: &App, service: &Service, world: &World) -> Read<Option<Arc<Obje
     let applied = (app.status.applied_resources.iter())
         .filter(|each| is_local(&each.cluster) && each.namespace == service.namespace)
         .map(|each| (each.ty(), each.name.to_string()))
-        .filter(|(ty, _)| if defined.kind.is_empty() { [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, JOB].contains(ty) } else { *ty == defined });
-    let usual = [service.name.to_string(), format!("{}-{}", app.name(), service.name)].map(|name| (defined.clone(), name));
+        .filter(|(ty, _)| {
+            if defined.kind.is_empty() {
+                [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, JOB].contains(ty)
+            } else {
+                *ty == defined
+            }
+        });
+    let usual =
+        [service.name.to_string(), format!("{}-{}", app.name(), service.name)].map(|name| (defined.clone(), name));
     for (ty, name) in usual.into_iter().filter(|(ty, _)| !ty.kind.is_empty()).chain(applied) {
         let all = world.objects(Query::new(ty, &service.namespace))?;
         let is_its = |found: &&Arc<Object>| {
-            found.meta.labels.get(COMPONENT) == Some(&service.name) && found.meta.labels.get(APP_NAME) == Some(app.name())
+            found.meta.labels.get(COMPONENT) == Some(&service.name)
+                && found.meta.labels.get(APP_NAME) == Some(app.name())
         };
         if let Some(found) = named(&all, &service.namespace, &name).filter(is_its) {
             return Ok(Some(found.clone()));

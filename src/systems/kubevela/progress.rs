@@ -37,7 +37,9 @@ impl<'a> Progress<'a> {
 
     /// The steps that do work: each group gives way to its sub-steps.
     pub fn leaves(&self) -> impl Iterator<Item = &Stage<'a>> {
-        self.stages.iter().flat_map(|stage| if stage.children.is_empty() { std::slice::from_ref(stage) } else { &stage.children })
+        self.stages
+            .iter()
+            .flat_map(|stage| if stage.children.is_empty() { std::slice::from_ref(stage) } else { &stage.children })
     }
 
     /// `1/3`: how many steps have succeeded.
@@ -98,7 +100,8 @@ impl Stage<'_> {
 
 /// The steps of the present spec, if they can be known.
 fn declared(app: &App, is_finished: bool, world: &World) -> Option<Vec<StepSpec>> {
-    let deploys_by_policy = || app.spec.policies.iter().any(|policy| matches!(&*policy.kind, "topology" | "override" | "env-binding"));
+    let deploys_by_policy =
+        || app.spec.policies.iter().any(|policy| matches!(&*policy.kind, "topology" | "override" | "env-binding"));
     match &app.spec.workflow {
         Some(workflow) if !workflow.steps.is_empty() => Some(workflow.steps.clone()),
         Some(workflow) if !workflow.reference.is_empty() && is_finished => None,
@@ -122,7 +125,8 @@ fn merge(declared: Vec<StepSpec>, records: &[Step], with_unreached: bool) -> Opt
     let mut stages = Vec::new();
     for mut spec in declared {
         let record = records.remove(&spec.name);
-        let children = merge(std::mem::take(&mut spec.sub_steps), record.map_or(&[], |step| &step.sub_steps), with_unreached)?;
+        let children =
+            merge(std::mem::take(&mut spec.sub_steps), record.map_or(&[], |step| &step.sub_steps), with_unreached)?;
         if with_unreached || record.is_some() {
             stages.push(Stage { spec, record, children });
         }
@@ -132,5 +136,8 @@ fn merge(declared: Vec<StepSpec>, records: &[Step], with_unreached: bool) -> Opt
 
 fn recorded(records: &[Step]) -> Vec<Stage<'_>> {
     let spec = |step: &Step| StepSpec { name: step.name.clone(), kind: step.kind.clone(), ..StepSpec::default() };
-    records.iter().map(|step| Stage { spec: spec(step), record: Some(step), children: recorded(&step.sub_steps) }).collect()
+    records
+        .iter()
+        .map(|step| Stage { spec: spec(step), record: Some(step), children: recorded(&step.sub_steps) })
+        .collect()
 }

@@ -25,7 +25,10 @@ pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
     let facts = Cells::default()
         .toned("phase", &status.phase, phase_tone(&status.phase))
         .text("steps", Progress::of(&app, world).fraction())
-        .text("healthy", if status.services.is_empty() { String::new() } else { format!("{healthy}/{}", status.services.len()) })
+        .text(
+            "healthy",
+            if status.services.is_empty() { String::new() } else { format!("{healthy}/{}", status.services.len()) },
+        )
         .text("revision", if revision == 0 { String::new() } else { format!("v{revision}") });
     let run_changed = status.workflow.as_ref().and_then(|run| run.end_time.or(run.start_time));
     let since = object.meta.deletion_timestamp.or(run_changed);

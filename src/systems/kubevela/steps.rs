@@ -36,7 +36,8 @@ pub fn activity(app: &App, run: &Run, progress: &Progress, world: &World) -> Vec
         return Vec::new();
     }
     let started = || progress.leaves().filter_map(|stage| Some((stage, stage.record?)));
-    let mut findings: Vec<_> = started().filter(|(_, step)| step.is_retrying()).map(|(_, step)| retrying(step)).collect();
+    let mut findings: Vec<_> =
+        started().filter(|(_, step)| step.is_retrying()).map(|(_, step)| retrying(step)).collect();
     let running = started().find(|(_, step)| step.phase == StepPhase::Running);
     findings.extend(running.map(|(stage, step)| waiting(app, stage, step, progress, world)));
     if findings.is_empty() {
@@ -48,12 +49,18 @@ pub fn activity(app: &App, run: &Run, progress: &Progress, world: &World) -> Vec
 fn failure(app: &App, stage: &Stage) -> Option<Finding> {
     let step = stage.record.filter(|_| stage.state() == Some(State::Failed))?;
     let finding = match (&step.reason, gist(&step.message)) {
-        (StepReason::Timeout, _) => Finding::new("step-timed-out", State::Failed, format!("step {} timed out", step.name)),
+        (StepReason::Timeout, _) => {
+            Finding::new("step-timed-out", State::Failed, format!("step {} timed out", step.name))
+        }
         (_, "") => Finding::new("step-failed", State::Failed, format!("step {} failed", step.name)),
         (_, cause) => Finding::new("step-failed", State::Failed, format!("step {} failed: {cause}", step.name)),
     };
     let finding = finding.evidence(format!("reason: {}", step.reason)).evidence(&step.message);
-    Some(finding.next("Remove the cause, then sync to run the workflow again. A refresh does not retry it.").link(restart(app)))
+    Some(
+        finding
+            .next("Remove the cause, then sync to run the workflow again. A refresh does not retry it.")
+            .link(restart(app)),
+    )
 }
 
 fn ended(app: &App, run: &Run, progress: &Progress) -> Finding {
@@ -64,7 +71,8 @@ fn ended(app: &App, run: &Run, progress: &Progress) -> Finding {
     } else {
         Finding::new("workflow-failed", State::Failed, "the workflow failed")
     };
-    let finding = finding.evidence(&run.message).evidence("What it had applied stays, and drift is no longer repaired.");
+    let finding =
+        finding.evidence(&run.message).evidence("What it had applied stays, and drift is no longer repaired.");
     finding.next("Sync to run it again from the first step.").link(restart(app))
 }
 
@@ -79,23 +87,38 @@ fn suspended(app: &App, run: &Run, progress: &Progress) -> Finding {
         }
         (Some(stage), _) if stage.spec.kind == "suspend" => {
             let summary = format!("suspended at step {}, which awaits approval", stage.name());
-            Finding::new("awaits-approval", State::Attention, summary).evidence(stage.spec.property("message").unwrap_or_default())
+            Finding::new("awaits-approval", State::Attention, summary)
+                .evidence(stage.spec.property("message").unwrap_or_default())
         }
-        (Some(stage), _) => Finding::new("workflow-suspended", State::Attention, format!("suspended during step {}", stage.name())),
+        (Some(stage), _) => {
+            Finding::new("workflow-suspended", State::Attention, format!("suspended during step {}", stage.name()))
+        }
         (None, _) => Finding::new("workflow-suspended", State::Attention, "the workflow is suspended"),
     };
     let finding = finding.severity(Severity::Info).evidence(&run.message);
-    finding.next("Resume to go on, or terminate to stop here.").link(Link::act("Resume", app.key().clone(), Action::Resume))
+    finding.next("Resume to go on, or terminate to stop here.").link(Link::act(
+        "Resume",
+        app.key().clone(),
+        Action::Resume,
+    ))
 }
 
 fn retrying(step: &Step) -> Finding {
-    Finding::new("step-retrying", State::Progressing, format!("step {} is being retried: {}", step.name, gist(&step.message)))
-        .evidence(&step.message)
-        .next("The workflow fails if the step runs out of tries: ten by default, in about a minute.")
+    Finding::new(
+        "step-retrying",
+        State::Progressing,
+        format!("step {} is being retried: {}", step.name, gist(&step.message)),
+    )
+    .evidence(&step.message)
+    .next("The workflow fails if the step runs out of tries: ten by default, in about a minute.")
 }
 
 fn waiting(app: &App, stage: &Stage, step: &Step, progress: &Progress, world: &World) -> Finding {
-    let service = app.status.services.iter().find(|service| !service.is_healthy() && stage.component().is_none_or(|name| service.name == name));
+    let service = app
+        .status
+        .services
+        .iter()
+        .find(|service| !service.is_healthy() && stage.component().is_none_or(|name| service.name == name));
     let doing = match service {
         Some(service) if service.message.is_empty() => format!("waits for {} to be healthy", service.name),
         Some(service) => format!("waits for {} ({})", service.name, service.message),
@@ -119,7 +142,8 @@ pub fn restart(app: &App) -> Link {
 
 /// A step's error without the layers that the workflow engine wraps it in.
 pub fn gist(message: &str) -> &str {
-    let inner = message.split_once("[(").and_then(|(_, rest)| rest.rsplit_once(")]")).map_or(message, |(inner, _)| inner);
+    let inner =
+        message.split_once("[(").and_then(|(_, rest)| rest.rsplit_once(")]")).map_or(message, |(inner, _)| inner);
     let inner = inner.split(" (value: ").next().unwrap_or(inner);
     inner.trim_start_matches("function call error for : ").trim_start_matches("cannot apply ApplyOption: ").trim()
 }

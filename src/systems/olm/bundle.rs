@@ -49,11 +49,17 @@ pub fn fault(bundle: &Live<Bundle>, world: &World) -> Option<Finding> {
     let (spec, status) = (&bundle.spec, &bundle.status);
     unpack::finding(&bundle.object, &spec.source, status, world)
         .or_else(|| unpack::unseen(&bundle.object, &spec.provisioner_class_name, status, world))
-        .or_else(|| (status.phase != BundlePhase::Unpacked).then(|| Finding::new("unpacking", State::Progressing, "not unpacked yet")))
+        .or_else(|| {
+            (status.phase != BundlePhase::Unpacked)
+                .then(|| Finding::new("unpacking", State::Progressing, "not unpacked yet"))
+        })
 }
 
 fn findings(bundle: &Live<Bundle>, world: &World) -> Vec<Finding> {
-    [chain::deletion(&bundle.object, world), fault(bundle, world), source::insecurity(&bundle.spec.source)].into_iter().flatten().collect()
+    [chain::deletion(&bundle.object, world), fault(bundle, world), source::insecurity(&bundle.spec.source)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 pub fn diagnose(object: &Arc<Object>, world: &World) -> Read<Vec<Finding>> {
@@ -61,7 +67,8 @@ pub fn diagnose(object: &Arc<Object>, world: &World) -> Read<Vec<Finding>> {
     let mut findings = findings(&bundle, world);
     // That nobody wants it is said only when that could be read.
     if let Ok(Some(reason)) = why_unwanted(&bundle, world) {
-        let finding = Finding::new("bundle-not-wanted", State::Ok, reason).next("Prune deletes it, and nothing that is installed.");
+        let finding = Finding::new("bundle-not-wanted", State::Ok, reason)
+            .next("Prune deletes it, and nothing that is installed.");
         findings.push(finding.link(Link::act("Prune", object.key.clone(), Action::PRUNE)));
     }
     Ok(findings)
@@ -72,8 +79,10 @@ pub fn why_unwanted(bundle: &Live<Bundle>, world: &World) -> Read<Option<String>
     Ok(match links::maker_of(bundle, world)? {
         Maker::Person => None,
         Maker::Gone => Some("the BundleDeployment that it was made for does not exist".to_owned()),
-        Maker::Deployment(deployment) => (Bundles::of(&deployment, world)?.superseded().any(|each| each.name() == bundle.name()))
-            .then(|| format!("superseded: {} neither runs nor wants it", deployment.key())),
+        Maker::Deployment(deployment) => {
+            (Bundles::of(&deployment, world)?.superseded().any(|each| each.name() == bundle.name()))
+                .then(|| format!("superseded: {} neither runs nor wants it", deployment.key()))
+        }
     })
 }
 
@@ -86,7 +95,10 @@ pub fn overview(object: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
     let unpacked = condition(&bundle.status.conditions, "Unpacked");
     page.fields([
         Entry::field("Phase", phase_tone(&bundle.status.phase).on(bundle.status.phase.as_str())),
-        Entry::field("Unpacked", unpacked.map(|each| format!("{}: {}", each.status, conditions::gist(each))).unwrap_or_default()),
+        Entry::field(
+            "Unpacked",
+            unpacked.map(|each| format!("{}: {}", each.status, conditions::gist(each))).unwrap_or_default(),
+        ),
         Entry::field("Provisioner", bundle.spec.provisioner_class_name.as_str()),
     ]);
     source::section(&mut page, &bundle.spec.source, &bundle.status);

@@ -43,7 +43,8 @@ pub fn diagnose(object: &Arc<Object>, world: &World) -> Read<Vec<Finding>> {
 
 fn finding(catalog: &Live<Catalog>, world: &World) -> Option<Finding> {
     let conditions = &catalog.status.conditions;
-    let unsettled = chain::deletion(&catalog.object, world).or_else(|| reconciler::lag(&catalog.object, conditions::observed(conditions), world));
+    let unsettled = chain::deletion(&catalog.object, world)
+        .or_else(|| reconciler::lag(&catalog.object, conditions::observed(conditions), world));
     if unsettled.is_some() {
         return unsettled;
     }
@@ -55,7 +56,8 @@ fn finding(catalog: &Live<Catalog>, world: &World) -> Option<Finding> {
         return (!is_serving).then(|| Finding::new("unpacking", State::Progressing, "not served yet"));
     };
     let (state, served) = if is_serving { (meaning(stuck), "; older content is served") } else { (State::Failed, "") };
-    let finding = Finding::new("cannot-unpack-catalog", state, format!("cannot unpack: {}{served}", gist(stuck))).evidence(quoted(stuck));
+    let finding = Finding::new("cannot-unpack-catalog", state, format!("cannot unpack: {}{served}", gist(stuck)))
+        .evidence(quoted(stuck));
     Some(finding.next("Check the image and the registry. A refresh tries again at once."))
 }
 
@@ -63,7 +65,10 @@ fn finding(catalog: &Live<Catalog>, world: &World) -> Option<Finding> {
 pub fn outage(catalog: &Live<Catalog>, world: &World) -> Option<Finding> {
     let finding = finding(catalog, world)?;
     let summary = format!("{}: {}", catalog.key(), finding.summary);
-    Some(Finding { summary, state: finding.state.max(State::Attention), ..finding }.link(Link::open(catalog.key().clone())))
+    Some(
+        Finding { summary, state: finding.state.max(State::Attention), ..finding }
+            .link(Link::open(catalog.key().clone())),
+    )
 }
 
 pub fn step(catalog: &Live<Catalog>, world: &World) -> Entry {
@@ -80,7 +85,10 @@ pub fn overview(object: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
     page.fields([
         Entry::field("Image", image.reference.as_str()),
         Entry::field("  resolved", status.resolved_source.image.reference.as_str()),
-        Entry::field("Polled", image.poll_interval_minutes.map_or("never".to_owned(), |minutes| format!("every {minutes}m"))),
+        Entry::field(
+            "Polled",
+            image.poll_interval_minutes.map_or("never".to_owned(), |minutes| format!("every {minutes}m")),
+        ),
         Entry::field("Age of its content", age_cell(status.last_unpacked, world)),
         Entry::field("Priority", catalog.spec.priority.to_string()),
         Entry::field("Served at", status.urls.base.as_str()),

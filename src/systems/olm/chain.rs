@@ -50,7 +50,10 @@ pub fn of_operator(page: &mut Page, operator: &Live<Operator>, world: &World) {
     let mut steps = vec![operator_step(operator, world)];
     match or_noted(links::deployment_of(operator, world), "its BundleDeployment", &mut steps) {
         Some(Some(deployment)) => return below(page, steps, &deployment, None, world),
-        Some(None) => steps.push(Entry::new([Tone::Dim.on("└ · BundleDeployment"), Tone::Dim.on("not made, so nothing is installed")])),
+        Some(None) => steps.push(Entry::new([
+            Tone::Dim.on("└ · BundleDeployment"),
+            Tone::Dim.on("not made, so nothing is installed"),
+        ])),
         None => {}
     }
     draw(page, steps);
@@ -66,7 +69,9 @@ pub fn of_deployment(page: &mut Page, deployment: &Live<BundleDeployment>, also:
 
 pub fn of_bundle(page: &mut Page, bundle: &Live<Bundle>, world: &World) {
     let mut steps = Vec::new();
-    if let Some(Maker::Deployment(deployment)) = or_noted(links::maker_of(bundle, world), "its BundleDeployment", &mut steps) {
+    if let Some(Maker::Deployment(deployment)) =
+        or_noted(links::maker_of(bundle, world), "its BundleDeployment", &mut steps)
+    {
         return of_deployment(page, &deployment, Some(bundle.key()), world);
     }
     steps.push(bundle_step(0, bundle, "", world));
@@ -79,7 +84,13 @@ pub fn draw(page: &mut Page, steps: Vec<Entry>) {
     page.table(&[], steps);
 }
 
-fn below(page: &mut Page, mut steps: Vec<Entry>, deployment: &Live<BundleDeployment>, also: Option<&Ref>, world: &World) {
+fn below(
+    page: &mut Page,
+    mut steps: Vec<Entry>,
+    deployment: &Live<BundleDeployment>,
+    also: Option<&Ref>,
+    world: &World,
+) {
     let depth = steps.len();
     let says = stated(&deployment.status.conditions, &["HasValidBundle", "Unpacked", "Installed", "Healthy"]);
     steps.push(step(depth, deployment.key(), state_of(&deployment::findings(deployment, world)), says));
@@ -102,13 +113,21 @@ fn below(page: &mut Page, mut steps: Vec<Entry>, deployment: &Live<BundleDeploym
     page.heading("Versions");
     page.fields([
         Entry::field("Wanted", deployment.spec.source().to_string()),
-        Entry::field("Running", deployment::running(deployment, Source::to_string, world).unwrap_or_else(|| "nothing".to_owned())),
+        Entry::field(
+            "Running",
+            deployment::running(deployment, Source::to_string, world).unwrap_or_else(|| "nothing".to_owned()),
+        ),
     ]);
     draw(page, steps);
 }
 
 fn operator_step(operator: &Live<Operator>, world: &World) -> Entry {
-    step(0, operator.key(), state_of(&operator::findings(operator, world)), stated(&operator.status.conditions, &["Resolved", "Installed"]))
+    step(
+        0,
+        operator.key(),
+        state_of(&operator::findings(operator, world)),
+        stated(&operator.status.conditions, &["Resolved", "Installed"]),
+    )
 }
 
 fn bundle_step(depth: usize, bundle: &Live<Bundle>, role: &str, world: &World) -> Entry {

@@ -46,8 +46,15 @@ pub fn when<'a>(conditions: &'a [Condition], kind: &str, state: State) -> Option
 
 /// Its message on one line, without passwords or the controller's own preamble.
 pub fn gist(condition: &Condition) -> String {
-    const PREAMBLES: [&str; 4] = ["source bundle content: ", "bundle unpack git clone error: ", "unpack failed: ", "error while running post render on files: "];
-    let rest = PREAMBLES.iter().fold(&*condition.message, |message, preamble| message.split_once(preamble).map_or(message, |(_, rest)| rest));
+    const PREAMBLES: [&str; 4] = [
+        "source bundle content: ",
+        "bundle unpack git clone error: ",
+        "unpack failed: ",
+        "error while running post render on files: ",
+    ];
+    let rest = PREAMBLES
+        .iter()
+        .fold(&*condition.message, |message, preamble| message.split_once(preamble).map_or(message, |(_, rest)| rest));
     let line = rest.split_whitespace().join(" ");
     match line.trim_end_matches(" -") {
         "" => condition.reason.to_string(),

@@ -38,7 +38,11 @@ pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
         .text("source", &source.kind)
         .text("provisioner", &deployment.spec.provisioner_class_name)
         .text("bundle", &deployment.status.active_bundle);
-    Ok(reconciler::summary(&findings(&deployment, world), conditions::last_change(&deployment.status.conditions), cells))
+    Ok(reconciler::summary(
+        &findings(&deployment, world),
+        conditions::last_change(&deployment.status.conditions),
+        cells,
+    ))
 }
 
 pub fn diagnose(object: &Arc<Object>, world: &World) -> Read<Vec<Finding>> {
@@ -86,7 +90,8 @@ pub fn findings(deployment: &Deployment, world: &World) -> Vec<Finding> {
         .or_else(|| unpack::unseen(&deployment.object, &spec.provisioner_class_name, status, world))
         .or_else(|| (!is_at_rest(deployment)).then(|| with_what_runs(blocker(deployment, world), deployment, world)));
     let unhealthy = when(&status.conditions, "Healthy", State::Failed).filter(|_| blocker.is_none()).map(|healthy| {
-        Finding::new("objects-unhealthy", State::Attention, format!("installed, but unhealthy: {}", gist(healthy))).evidence(quoted(healthy))
+        Finding::new("objects-unhealthy", State::Attention, format!("installed, but unhealthy: {}", gist(healthy)))
+            .evidence(quoted(healthy))
     });
     [blocker, unhealthy, unloadable(deployment), source::insecurity(spec.source())].into_iter().flatten().collect()
 }
@@ -94,7 +99,8 @@ pub fn findings(deployment: &Deployment, world: &World) -> Vec<Finding> {
 /// The innermost reason that the present spec is not installed.
 fn blocker(deployment: &Deployment, world: &World) -> Finding {
     let (source, status) = (deployment.spec.source(), &deployment.status);
-    let invalid = when(&status.conditions, "HasValidBundle", State::Failed).filter(|_| deployment.spec.template.is_some());
+    let invalid =
+        when(&status.conditions, "HasValidBundle", State::Failed).filter(|_| deployment.spec.template.is_some());
     let bundles = Bundles::of(deployment, world);
     if let Some(limit) = invalid.filter(|invalid| invalid.message.contains("maximum generated Bundle limit")) {
         return at_limit(deployment, limit, bundles.ok());
@@ -114,7 +120,8 @@ fn blocker(deployment: &Deployment, world: &World) -> Finding {
 }
 
 fn at_limit(deployment: &Deployment, limit: &Condition, bundles: Option<Bundles>) -> Finding {
-    let extras = bundles.map(|bundles| format!("Superseded: {}.", text::some_of(bundles.superseded().map(Live::name), 6)));
+    let extras =
+        bundles.map(|bundles| format!("Superseded: {}.", text::some_of(bundles.superseded().map(Live::name), 6)));
     Finding::new("bundle-limit-reached", State::Failed, "stopped at the limit of four Bundles, left by failed upgrades")
         .evidence(quoted(limit))
         .evidence(extras.unwrap_or_default())
@@ -125,7 +132,8 @@ fn at_limit(deployment: &Deployment, limit: &Condition, bundles: Option<Bundles>
 fn not_installed(source: &Source, failed: &Condition) -> Finding {
     let cause = gist(failed);
     let finding = match cause.find("no matches for kind").and_then(|at| cause.get(at..)) {
-        Some(missing) => Finding::new("crd-is-missing", State::Failed, format!("cannot install: {missing}")).next("Install the CRD of that kind."),
+        Some(missing) => Finding::new("crd-is-missing", State::Failed, format!("cannot install: {missing}"))
+            .next("Install the CRD of that kind."),
         None => Finding::new("cannot-install", State::Failed, format!("cannot install {}: {cause}", source.version()))
             .next("Remove the cause. RukPak keeps trying, and a refresh tries at once."),
     };
@@ -150,7 +158,8 @@ fn with_what_runs(finding: Finding, deployment: &Deployment, world: &World) -> F
 fn unloadable(deployment: &Deployment) -> Option<Finding> {
     let conditions = &deployment.status.conditions;
     let invalid = when(conditions, "HasValidBundle", State::Failed).filter(|_| deployment.spec.template.is_none())?;
-    let is_outdated = condition(conditions, "Installed").is_some_and(|installed| installed.last_transition_time > invalid.last_transition_time);
+    let is_outdated = condition(conditions, "Installed")
+        .is_some_and(|installed| installed.last_transition_time > invalid.last_transition_time);
     (!is_outdated).then(|| {
         Finding::new("cannot-load-bundle", State::Attention, format!("its content did not load: {}", gist(invalid)))
             .evidence("RukPak never clears this condition, so the fault may have passed.")

@@ -35,12 +35,16 @@ pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
 pub fn diagnose(object: &Arc<Object>, world: &World) -> Read<Vec<Finding>> {
     let extension: Live<Extension> = object.typed()?;
     let conditions = &extension.status.conditions;
-    let mut findings = Vec::from_iter(chain::deletion(object, world).or_else(|| reconciler::lag(object, conditions::observed(conditions), world)));
+    let mut findings = Vec::from_iter(
+        chain::deletion(object, world).or_else(|| reconciler::lag(object, conditions::observed(conditions), world)),
+    );
     if let Some(blocker) = blocker(&extension, world) {
         let is_unresolved = blocker.code == "cannot-resolve";
         findings.push(blocker);
         if is_unresolved {
-            findings.extend(catalogs(&extension, world).unwrap_or_default().iter().filter_map(|each| catalog::outage(each, world)));
+            findings.extend(
+                catalogs(&extension, world).unwrap_or_default().iter().filter_map(|each| catalog::outage(each, world)),
+            );
         }
     }
     findings.extend(deprecation(conditions));
@@ -53,17 +57,29 @@ fn blocker(extension: &Live<Extension>, world: &World) -> Option<Finding> {
     let unsettled = |kind: &&str| condition(conditions, kind).filter(|found| meaning(found) != State::Ok);
     let cause = ["Progressing", "Resolved", "Unpacked", "Installed", "Available"].iter().find_map(unsettled)?;
     let (wanted, said) = (or_newest(&extension.package().version), gist(cause));
-    let is_unresolved = cause.kind == "Resolved" || ["no bundles found", "catalog", "resol", "error upgrading from"].iter().any(|words| said.contains(words));
+    let is_unresolved = cause.kind == "Resolved"
+        || ["no bundles found", "catalog", "resol", "error upgrading from"].iter().any(|words| said.contains(words));
     let finding = match meaning(cause) {
         _ if cause.kind == "Available" => {
-            return Some(Finding::new("objects-unhealthy", State::Attention, format!("installed, but not available: {said}")).evidence(quoted(cause)));
+            return Some(
+                Finding::new("objects-unhealthy", State::Attention, format!("installed, but not available: {said}"))
+                    .evidence(quoted(cause)),
+            );
         }
         State::Progressing => rolling_out(extension, wanted, world),
         state if is_unresolved => Finding::new("cannot-resolve", state, format!("cannot resolve {wanted}: {said}"))
             .next("Choose a version that the catalog has and that may follow the installed one.")
-            .link(Link::act("Set its version", extension.key().clone(), Action::Upgrade { version: None, channel: None })),
-        State::Attention => Finding::new("keeps-retrying", State::Attention, format!("keeps retrying {wanted}: {said}")).next("Remove the cause; it then goes on by itself."),
-        state => Finding::new("cannot-install", state, format!("cannot install {wanted}: {said}")).next("Remove the cause, then refresh: it is not retried."),
+            .link(Link::act(
+                "Set its version",
+                extension.key().clone(),
+                Action::Upgrade { version: None, channel: None },
+            )),
+        State::Attention => {
+            Finding::new("keeps-retrying", State::Attention, format!("keeps retrying {wanted}: {said}"))
+                .next("Remove the cause; it then goes on by itself.")
+        }
+        state => Finding::new("cannot-install", state, format!("cannot install {wanted}: {said}"))
+            .next("Remove the cause, then refresh: it is not retried."),
     };
     let running = extension.installed().map(|bundle| format!("; {} still runs", bundle.version)).unwrap_or_default();
     Some(Finding { summary: finding.summary + &running, ..finding }.evidence(quoted(cause)))
@@ -88,14 +104,27 @@ fn rolling_out(extension: &Live<Extension>, wanted: &str, world: &World) -> Find
 fn unfinished(set: &ObjectSet) -> Option<&Condition> {
     let conditions = &set.status.conditions;
     let progressing = condition(conditions, "Progressing").filter(|found| meaning(found) != State::Ok)?;
-    Some(when(conditions, "Available", State::Failed).filter(|_| meaning(progressing) == State::Progressing).unwrap_or(progressing))
+    Some(
+        when(conditions, "Available", State::Failed)
+            .filter(|_| meaning(progressing) == State::Progressing)
+            .unwrap_or(progressing),
+    )
 }
 
 /// `Deprecated` sums up the other three.
 fn deprecation(conditions: &[Condition]) -> Option<Finding> {
-    let kinds = [("PackageDeprecated", "its package"), ("ChannelDeprecated", "its channel"), ("BundleDeprecated", "its version"), ("Deprecated", "it")];
-    let (found, what) = kinds.into_iter().find_map(|(kind, what)| Some((when(conditions, kind, State::Attention)?, what)))?;
-    Some(Finding::new("deprecated", State::Attention, format!("{what} is deprecated: {}", gist(found))).next("Move to what its publisher supports."))
+    let kinds = [
+        ("PackageDeprecated", "its package"),
+        ("ChannelDeprecated", "its channel"),
+        ("BundleDeprecated", "its version"),
+        ("Deprecated", "it"),
+    ];
+    let (found, what) =
+        kinds.into_iter().find_map(|(kind, what)| Some((when(conditions, kind, State::Attention)?, what)))?;
+    Some(
+        Finding::new("deprecated", State::Attention, format!("{what} is deprecated: {}", gist(found)))
+            .next("Move to what its publisher supports."),
+    )
 }
 
 /// The catalogs that it may resolve from.
@@ -108,11 +137,17 @@ fn catalogs(extension: &Live<Extension>, world: &World) -> Read<Vec<Live<Catalog
 pub fn overview(object: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
     let extension: Live<Extension> = object.typed()?;
     let (package, findings) = (extension.package(), diagnose(object, world)?);
-    let own = chain::step(0, &object.key, state_of(&findings), chain::stated(&extension.status.conditions, &["Installed", "Progressing"]));
+    let own = chain::step(
+        0,
+        &object.key,
+        state_of(&findings),
+        chain::stated(&extension.status.conditions, &["Installed", "Progressing"]),
+    );
     let mut page = Page::default();
     page.findings(findings);
     page.heading("Versions");
-    let running = extension.installed().map_or("nothing".to_owned(), |bundle| format!("{} ({})", bundle.version, bundle.name));
+    let running =
+        extension.installed().map_or("nothing".to_owned(), |bundle| format!("{} ({})", bundle.version, bundle.name));
     page.fields([Entry::field("Wanted", or_newest(&package.version)), Entry::field("Running", running)]);
     let (catalogs, sets) = (catalogs(&extension, world), links::object_sets(&extension, world));
     let above = catalogs.iter().flatten().map(|each| catalog::step(each, world));

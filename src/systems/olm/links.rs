@@ -78,14 +78,18 @@ impl Bundles {
     }
 
     pub fn superseded(&self) -> impl Iterator<Item = &Live<Bundle>> {
-        self.all.iter().filter(|bundle| !self.is_wanted(bundle) && !self.is_active(bundle) && bundle.meta().deletion_timestamp.is_none())
+        self.all.iter().filter(|bundle| {
+            !self.is_wanted(bundle) && !self.is_active(bundle) && bundle.meta().deletion_timestamp.is_none()
+        })
     }
 }
 
 /// The pod that unpacks the image of a Bundle, or of an early `v1alpha2` BundleDeployment.
 pub fn unpack_pod(owner: &Object, world: &World) -> Read<Option<Live<Pod>>> {
     let pods = world.objects(Query::new(Pod::TYPE, "").labels(Selector::equal([(OWNER_KIND, &*owner.key.ty.kind)])))?;
-    let is_its = |pod: &Object| pod.key.name == owner.key.name && made_for(&pod.meta, &owner.key.ty.kind) == Some(&owner.key.name);
+    let is_its = |pod: &Object| {
+        pod.key.name == owner.key.name && made_for(&pod.meta, &owner.key.ty.kind) == Some(&owner.key.name)
+    };
     pods.iter().find(|pod| is_its(pod)).map(Object::typed).transpose()
 }
 

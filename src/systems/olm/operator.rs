@@ -49,13 +49,19 @@ pub fn findings(operator: &Live<Operator>, world: &World) -> Vec<Finding> {
         .or_else(|| resolution::failure(operator, world));
     let below = match links::deployment_of(operator, world) {
         Ok(Some(found)) => deployment::findings(&found, world),
-        Ok(None) if own.is_none() => vec![Finding::new("installing", State::Progressing, "its BundleDeployment is not made yet")],
+        Ok(None) if own.is_none() => {
+            vec![Finding::new("installing", State::Progressing, "its BundleDeployment is not made yet")]
+        }
         Ok(None) => Vec::new(),
         Err(unread) => Vec::from_iter(reconciler::unreadable("deployment-unreadable", "its BundleDeployment", &unread)),
     };
     let is_explained = below.iter().any(|finding| finding.state == State::Failed);
-    let failed = when(&operator.status.conditions, "Installed", State::Failed).filter(|_| own.is_none() && !is_explained);
-    let failed = failed.map(|failed| Finding::new("cannot-install", State::Failed, format!("cannot install: {}", gist(failed))).evidence(quoted(failed)));
+    let failed =
+        when(&operator.status.conditions, "Installed", State::Failed).filter(|_| own.is_none() && !is_explained);
+    let failed = failed.map(|failed| {
+        Finding::new("cannot-install", State::Failed, format!("cannot install: {}", gist(failed)))
+            .evidence(quoted(failed))
+    });
     own.into_iter().chain(failed).chain(below).collect()
 }
 

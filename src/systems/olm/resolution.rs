@@ -34,7 +34,9 @@ pub fn failure(operator: &Live<Operator>, world: &World) -> Option<Finding> {
     if resolved.message.contains("spec is invalid") {
         let summary = format!("its version, {}, is invalid", operator.spec.version);
         let finding = Finding::new("invalid-version", State::Failed, summary).evidence(quoted(resolved));
-        return Some(finding.next("Set a version that is exact semver, with no number beyond 64 bits.").link(upgrade(operator)));
+        return Some(
+            finding.next("Set a version that is exact semver, with no number beyond 64 bits.").link(upgrade(operator)),
+        );
     }
     let resolved = when(&operator.status.conditions, "Resolved", State::Failed)?;
     let Cause { code, summary, next, culprit } = cause(operator, resolved, world);
@@ -47,17 +49,25 @@ pub fn failure(operator: &Live<Operator>, world: &World) -> Option<Finding> {
     };
     let found = links::deployment_of(operator, world).ok().flatten();
     let running = found.and_then(|found| deployment::running(&found, Source::to_string, world));
-    Some(finding.evidence(quoted(resolved)).evidence(running.map(|image| format!("Installed is still {image}.")).unwrap_or_default()))
+    Some(
+        finding
+            .evidence(quoted(resolved))
+            .evidence(running.map(|image| format!("Installed is still {image}.")).unwrap_or_default()),
+    )
 }
 
 /// An Operator that says `Resolved` while another does not has merely not been reconciled since.
 pub fn threat(operator: &Live<Operator>, world: &World) -> Option<Finding> {
     when(&operator.status.conditions, "Resolved", State::Ok)?;
     let all = world.list::<Operator>("").ok()?;
-    let (other, failed) = all.iter().find_map(|other| Some((other, when(&other.status.conditions, "Resolved", State::Failed)?)))?;
+    let (other, failed) =
+        all.iter().find_map(|other| Some((other, when(&other.status.conditions, "Resolved", State::Failed)?)))?;
     let Cause { summary, culprit, .. } = cause(other, failed, world);
     let culprit = culprit.unwrap_or_else(|| other.key().clone());
-    let finding = warning("will-fail-to-resolve", format!("its next reconcile is likely to fail because of {culprit}: {summary}"));
+    let finding = warning(
+        "will-fail-to-resolve",
+        format!("its next reconcile is likely to fail because of {culprit}: {summary}"),
+    );
     Some(finding.next(format!("Mend or delete {culprit}.")).link(Link::open(culprit)))
 }
 
@@ -84,13 +94,16 @@ fn cause(operator: &Live<Operator>, failed: &Condition, world: &World) -> Cause 
 
 fn missing_package(message: &str, suspects: &[Live<Operator>]) -> Option<Cause> {
     static FORM: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new("package '([^']*)'(?: at version '([^']*)')?(?: in channel '([^']*)')? not found").expect("the pattern is valid")
+        Regex::new("package '([^']*)'(?: at version '([^']*)')?(?: in channel '([^']*)')? not found")
+            .expect("the pattern is valid")
     });
     let found = FORM.captures(message)?;
     let part = |index| found.get(index).map(|part| part.as_str());
     let asked_for_it = |suspect: &&Live<Operator>| {
         let spec = &suspect.spec;
-        [(1, &spec.package_name), (2, &spec.version), (3, &spec.channel)].iter().all(|(index, value)| part(*index).is_none_or(|named| named == *value))
+        [(1, &spec.package_name), (2, &spec.version), (3, &spec.channel)]
+            .iter()
+            .all(|(index, value)| part(*index).is_none_or(|named| named == *value))
     };
     Some(Cause {
         code: "package-not-found",
@@ -107,7 +120,10 @@ fn stray_image(message: &str, world: &World) -> Option<Cause> {
         code: "image-in-no-catalog",
         summary: format!("the bundle image {image} is in no catalog"),
         next: "Add the image to a catalog, or delete the BundleDeployment that has it.",
-        culprit: deployments.iter().find(|each| each.spec.source().image.reference == image).map(|each| each.key().clone()),
+        culprit: deployments
+            .iter()
+            .find(|each| each.spec.source().image.reference == image)
+            .map(|each| each.key().clone()),
     })
 }
 
@@ -116,7 +132,8 @@ fn forbidden_upgrade(suspect: &Live<Operator>, world: &World) -> Option<Cause> {
     let asked = Some(&suspect.spec.version).filter(|version| !version.is_empty())?;
     let found = links::deployment_of(suspect, world).ok()??;
     let tag = image_version(&found.spec.source().image.reference);
-    let present = Some(tag.trim_start_matches('v')).filter(|tag| tag.starts_with(|c: char| c.is_ascii_digit()) && tag.contains('.'))?;
+    let present = Some(tag.trim_start_matches('v'))
+        .filter(|tag| tag.starts_with(|c: char| c.is_ascii_digit()) && tag.contains('.'))?;
     // A tag cannot hold the `+` of build metadata.
     let is_same = present.starts_with(asked.split('+').next()?) && (asked.contains('+') || present == asked);
     (!is_same).then(|| Cause {

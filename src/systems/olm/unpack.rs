@@ -41,7 +41,9 @@ fn last_failure(object: &Object, world: &World) -> Option<Arc<LastFailure>> {
 pub fn remember(object: &Arc<Object>, world: &World) -> Read<Option<Shared>> {
     // Both kinds have this status, and nothing else is read.
     let status = &object.decode::<Bundle>()?.status;
-    let failure = match condition(&status.conditions, "Unpacked").map(|unpacked| (unpacked, conditions::meaning(unpacked))) {
+    let failure = match condition(&status.conditions, "Unpacked")
+        .map(|unpacked| (unpacked, conditions::meaning(unpacked)))
+    {
         Some((failed, State::Failed)) => Some(Arc::new(LastFailure { of: attempt(object), condition: failed.clone() })),
         Some((_, State::Progressing)) => last_failure(object, world),
         _ => None,
@@ -58,7 +60,11 @@ pub fn unseen(object: &Object, class: &str, status: &RukpakStatus, world: &World
     let state = if lag.state.is_problem() { State::Attention } else { State::Progressing };
     let closest = text::nearest(class, SHIPPED_PROVISIONERS).unwrap_or_default();
     let finding = Finding::new("no-provisioner", state, format!("no provisioner has taken the class {class}"));
-    Some(finding.next(format!("RukPak ships no such class; the closest is {closest}. Correct it, or start its provisioner.")))
+    Some(
+        finding.next(format!(
+            "RukPak ships no such class; the closest is {closest}. Correct it, or start its provisioner."
+        )),
+    )
 }
 
 pub fn finding(object: &Object, source: &Source, status: &RukpakStatus, world: &World) -> Option<Finding> {
@@ -93,15 +99,19 @@ pub fn failed(source: &Source, condition: &Condition) -> Finding {
 fn under_way(object: &Object, source: &Source, unpacked: &Condition, world: &World) -> Finding {
     let pod = if source.kind == SourceType::Image { links::unpack_pod(object, world) } else { Ok(None) };
     let found = pod.as_ref().ok().and_then(Option::as_ref);
-    let remembered = last_failure(object, world)
-        .map(|last| failed(source, &last.condition).evidence("That was the last try. Another is under way, and hides the error."));
+    let remembered = last_failure(object, world).map(|last| {
+        failed(source, &last.condition).evidence("That was the last try. Another is under way, and hides the error.")
+    });
     let in_pod = found.and_then(|pod| pod_fault(pod, source));
     // A pod that has just failed is about to be deleted, and says less than its predecessor did.
     let fault = if found.is_some_and(has_failed) { remembered.or(in_pod) } else { in_pod.or(remembered) };
     let finding = fault.or_else(|| waiting(source, unpacked)).or_else(|| replaced(found?, source, unpacked));
-    let finding = finding.unwrap_or_else(|| Finding::new("unpacking", State::Progressing, format!("unpacking {}", source.version())));
+    let finding = finding
+        .unwrap_or_else(|| Finding::new("unpacking", State::Progressing, format!("unpacking {}", source.version())));
     match pod {
-        Err(unread) if unread != Unread::Loading => finding.evidence(format!("Could not read the unpack pod: {unread}")),
+        Err(unread) if unread != Unread::Loading => {
+            finding.evidence(format!("Could not read the unpack pod: {unread}"))
+        }
         _ => finding,
     }
 }
@@ -112,14 +122,21 @@ fn pod_fault(pod: &Live<Pod>, source: &Source) -> Option<Finding> {
         Ailment::CannotPull { image } => cannot_pull(image),
         ailment => {
             let state = if *ailment == Ailment::Unschedulable { State::Attention } else { State::Failed };
-            Finding::new("unpack-pod-fails", state, format!("the pod that unpacks {} {ailment}", source.version())).next("See the pod's events.")
+            Finding::new("unpack-pod-fails", state, format!("the pod that unpacks {} {ailment}", source.version()))
+                .next("See the pod's events.")
         }
     };
-    Some(finding.evidence(format!("{} in {}: {}", pod.key(), pod.meta().namespace, trouble.message)).link(Link::open(pod.key().clone())).log(log(pod)))
+    Some(
+        finding
+            .evidence(format!("{} in {}: {}", pod.key(), pod.meta().namespace, trouble.message))
+            .link(Link::open(pod.key().clone()))
+            .log(log(pod)),
+    )
 }
 
 fn cannot_pull(image: &str) -> Finding {
-    Finding::new("cannot-pull-image", State::Failed, format!("cannot pull {image}")).next("Publish the image, or check its name and pull secret.")
+    Finding::new("cannot-pull-image", State::Failed, format!("cannot pull {image}"))
+        .next("Publish the image, or check its name and pull secret.")
 }
 
 /// A pull error stays `Pending`, and only its message tells it from progress.
@@ -128,10 +145,13 @@ fn waiting(source: &Source, unpacked: &Condition) -> Option<Finding> {
         return None;
     }
     match source.kind {
-        SourceType::Upload => {
-            Some(Finding::new("awaits-upload", State::Attention, "waits for its content to be uploaded").next("Upload it with rukpakctl."))
+        SourceType::Upload => Some(
+            Finding::new("awaits-upload", State::Attention, "waits for its content to be uploaded")
+                .next("Upload it with rukpakctl."),
+        ),
+        SourceType::Image if !unpacked.message.is_empty() => {
+            Some(cannot_pull(&source.image.reference).evidence(conditions::quoted(unpacked)))
         }
-        SourceType::Image if !unpacked.message.is_empty() => Some(cannot_pull(&source.image.reference).evidence(conditions::quoted(unpacked))),
         _ => None,
     }
 }
@@ -139,9 +159,13 @@ fn waiting(source: &Source, unpacked: &Condition) -> Option<Finding> {
 /// For one who was not watching when the error showed.
 fn replaced(pod: &Live<Pod>, source: &Source, unpacked: &Condition) -> Option<Finding> {
     (pod.meta().creation_timestamp? > unpacked.last_transition_time? + REPLACED_AFTER).then(|| {
-        Finding::new("unpack-restarted", State::Attention, format!("still unpacking {}, and not in its first pod", source.version()))
-            .evidence("RukPak replaces a failed pod at once, and shows its error for under a second.")
-            .next("Leave the dashboard open: it keeps the error when it next shows.")
+        Finding::new(
+            "unpack-restarted",
+            State::Attention,
+            format!("still unpacking {}, and not in its first pod", source.version()),
+        )
+        .evidence("RukPak replaces a failed pod at once, and shows its error for under a second.")
+        .next("Leave the dashboard open: it keeps the error when it next shows.")
     })
 }
 

@@ -53,14 +53,19 @@ fn trackers_unreadable(unread: &Unread) -> Option<Finding> {
 
 /// `Ready` says `Deleting` whenever garbage collection waits, on a live app too.
 fn waits(app: &App) -> Option<&Condition> {
-    condition(&app.status.conditions, "Ready").filter(|ready| ready.status == Truth::False && ready.reason == "Deleting")
+    condition(&app.status.conditions, "Ready")
+        .filter(|ready| ready.status == Truth::False && ready.reason == "Deleting")
 }
 
 /// The fault takes an edit that raises the generation and makes no revision, which a row can usually rule out.
 fn could_have_lost_its_tracker(app: &App, depth: Depth) -> bool {
     let generation = app.meta().generation;
-    let is_ruled_out = app.publish_version().is_some() || generation == 1 || generation == app.status.latest_revision.revision;
-    app.has_succeeded() && app.is_observed() && !app.status.applied_resources.is_empty() && (depth == Depth::Full || !is_ruled_out)
+    let is_ruled_out =
+        app.publish_version().is_some() || generation == 1 || generation == app.status.latest_revision.revision;
+    app.has_succeeded()
+        && app.is_observed()
+        && !app.status.applied_resources.is_empty()
+        && (depth == Depth::Full || !is_ruled_out)
 }
 
 fn lost(app: &App, trackers: &Trackers) -> Option<Finding> {
@@ -69,14 +74,25 @@ fn lost(app: &App, trackers: &Trackers) -> Option<Finding> {
     }
     let unheld_by = |roles: &[Role]| {
         let holders = trackers.0.iter().filter(|held| roles.contains(&held.role) && !held.is_marked());
-        let held: HashSet<_> = holders.flat_map(|held| held.tracker.managed().unwrap_or_default()).map(|entry| entry.resource.identity()).collect();
+        let held: HashSet<_> = holders
+            .flat_map(|held| held.tracker.managed().unwrap_or_default())
+            .map(|entry| entry.resource.identity())
+            .collect();
         app.status.applied_resources.iter().filter(|applied| !held.contains(&applied.identity())).collect::<Vec<_>>()
     };
     let finding = match (&unheld_by(&[Role::Root])[..], &unheld_by(&[Role::Root, Role::Outdated])[..]) {
         ([], _) => return None,
-        (_, []) => Finding::new("no-current-tracker", State::Attention, "only outdated trackers hold its objects, so drift is not repaired"),
+        (_, []) => Finding::new(
+            "no-current-tracker",
+            State::Attention,
+            "only outdated trackers hold its objects, so drift is not repaired",
+        ),
         (_, missing) => {
-            let summary = format!("says {}, but its tracker is gone, and with it {}", app.status.phase, text::some_of(missing, 3));
+            let summary = format!(
+                "says {}, but its tracker is gone, and with it {}",
+                app.status.phase,
+                text::some_of(missing, 3)
+            );
             Finding::new("resources-lost", State::Failed, summary)
         }
     };
@@ -84,13 +100,19 @@ fn lost(app: &App, trackers: &Trackers) -> Option<Finding> {
         "No ResourceTracker is for generation {}. An edit that makes no new revision runs no step, yet outdates the tracker.",
         app.meta().generation
     );
-    Some(finding.evidence(cause).next("Sync to run the workflow again. A refresh does not mend this.").link(steps::restart(app)))
+    Some(
+        finding
+            .evidence(cause)
+            .next("Sync to run the workflow again. A refresh does not mend this.")
+            .link(steps::restart(app)),
+    )
 }
 
 /// What a removal of objects is waiting for. `Ready` names the first tracked object, which need not be the stuck one.
 fn removal(app: &App, what: &str, since: Option<Time>, depth: Depth, world: &World) -> Vec<Finding> {
     let reported = waits(app).map(|ready| ready.message.as_str()).unwrap_or_default();
-    let moving = Finding::new("removing-resources", State::Progressing, format!("{what} is removing resources")).evidence(reported);
+    let moving = Finding::new("removing-resources", State::Progressing, format!("{what} is removing resources"))
+        .evidence(reported);
     if since.is_some_and(|since| !world.has_passed(since + PATIENCE)) {
         return vec![moving];
     }
@@ -103,10 +125,16 @@ fn removal(app: &App, what: &str, since: Option<Time>, depth: Depth, world: &Wor
     let left: Vec<_> = ledger.items.iter().filter(is_released).map(Item::resource).collect();
     match (&ledger.damage, app.meta().deletion_timestamp) {
         _ if !held_up.is_empty() => held_up,
-        (Some(damage), _) => vec![Finding::new("tracker-damaged", State::Attention, format!("{what} cannot finish: {damage}"))],
+        (Some(damage), _) => {
+            vec![Finding::new("tracker-damaged", State::Attention, format!("{what} cannot finish: {damage}"))]
+        }
         _ if !left.is_empty() => {
             let summary = format!("{what} has yet to remove {}", text::some_of(left, 3));
-            vec![Finding::new("removal-stuck", State::Attention, summary).evidence(reported).next("Look for FailedGC in the Events.")]
+            vec![
+                Finding::new("removal-stuck", State::Attention, summary)
+                    .evidence(reported)
+                    .next("Look for FailedGC in the Events."),
+            ]
         }
         (None, Some(_)) => vec![moving.evidence(format!("The app's finalizers: {}", app.meta().finalizers.join(", ")))],
         // The condition can outlive the object that it names.
@@ -118,7 +146,10 @@ fn held_by_finalizer(item: &Item, what: &str) -> Option<Finding> {
     let live = item.live().filter(|live| live.meta.deletion_timestamp.is_some() && !live.meta.finalizers.is_empty())?;
     let summary = format!("{what} waits for {}, held by the finalizer {}", live.key, live.meta.finalizers.join(", "));
     let finding = Finding::new("held-by-finalizer", State::Attention, summary).link(Link::open(live.key.clone()));
-    Some(finding.next("Mend the controller that owns the finalizer. Removing it by hand skips that controller's cleanup."))
+    Some(
+        finding
+            .next("Mend the controller that owns the finalizer. Removing it by hand skips that controller's cleanup."),
+    )
 }
 
 fn notes(ledger: &Ledger, world: &World) -> Vec<Finding> {
@@ -127,7 +158,8 @@ fn notes(ledger: &Ledger, world: &World) -> Vec<Finding> {
     });
     let foreign = ledger.trackers.foreign(&ledger.app).map(|held| {
         let summary = format!("{} belongs to an earlier app of the same name", held.tracker.key());
-        Finding::new("foreign-tracker", State::Failed, summary).next("The controller does nothing for this app while it exists.")
+        Finding::new("foreign-tracker", State::Failed, summary)
+            .next("The controller does nothing for this app while it exists.")
     });
     (foreign.into_iter().chain(damaged))
         .chain(rules::disagreements(ledger))
@@ -159,9 +191,13 @@ fn left_over(ledger: &Ledger) -> Option<Finding> {
     let names = text::some_of(ledger.items.iter().filter(is_waiting).map(Item::resource), 4);
     let is_settled = ledger.app.has_succeeded() && ledger.trackers.current().is_some() && ledger.damage.is_none();
     (ledger.policy.keep_legacy_resource && is_settled && !names.is_empty()).then(|| {
-        Finding::new("legacy-resources-kept", State::Ok, format!("keepLegacyResource has left {names} from earlier versions"))
-            .severity(Severity::Info)
-            .next("Prune to delete the outdated trackers, and these with them.")
-            .link(Link::act("Prune", ledger.app.key().clone(), Action::PRUNE))
+        Finding::new(
+            "legacy-resources-kept",
+            State::Ok,
+            format!("keepLegacyResource has left {names} from earlier versions"),
+        )
+        .severity(Severity::Info)
+        .next("Prune to delete the outdated trackers, and these with them.")
+        .link(Link::act("Prune", ledger.app.key().clone(), Action::PRUNE))
     })
 }

@@ -129,13 +129,16 @@ impl Ledger {
     /// Whether the present spec has stopped producing it. Until a run succeeds, only a dropped component proves that.
     pub fn is_dropped(&self, item: &Item) -> bool {
         let component = &item.entry.component;
-        let has_no_component = !component.is_empty() && !self.app.spec.components.iter().any(|each| each.name == component);
+        let has_no_component =
+            !component.is_empty() && !self.app.spec.components.iter().any(|each| each.name == component);
         has_no_component || (self.is_left_over(item) && self.app.has_succeeded() && self.trackers.current().is_some())
     }
 
     /// What the run under way deletes if it succeeds.
     pub fn doomed(&self) -> impl Iterator<Item = &Item> {
-        let is_doomed = |item: &&Item| self.is_left_over(item) && self.is_dropped(item) && self.on_update(item).outcome == Outcome::Deleted;
+        let is_doomed = |item: &&Item| {
+            self.is_left_over(item) && self.is_dropped(item) && self.on_update(item).outcome == Outcome::Deleted
+        };
         self.items.iter().filter(|item| !item.is_gone()).filter(is_doomed)
     }
 
@@ -147,7 +150,9 @@ impl Ledger {
         let survivor = self.holders(item).rev().find(|(held, _)| !held.is_marked() && !is_deleted(held));
         match survivor.map(|(held, _)| held.role) {
             Some(Role::Root) => Outcome::Kept.because("the root tracker holds it"),
-            Some(_) if self.policy.keep_legacy_resource => Outcome::Kept.because("keepLegacyResource keeps its tracker until a prune"),
+            Some(_) if self.policy.keep_legacy_resource => {
+                Outcome::Kept.because("keepLegacyResource keeps its tracker until a prune")
+            }
             Some(role) => Outcome::Kept.because(format!("the {role} tracker holds it")),
             None => self.disposal(item),
         }
@@ -183,8 +188,10 @@ impl Ledger {
     fn claimed_by_others(&self, live: &Object) -> Option<String> {
         let (namespace, name) = (&*self.app.meta().namespace, self.app.name());
         let sharers = live.meta.annotation(SHARED_BY).unwrap_or_default().split(',').filter(|each| !each.is_empty());
-        let (this, others): (Vec<_>, Vec<_>) = sharers.partition(|each| each.split_once('/') == Some((namespace, name)));
-        let is_owner = live.meta.labels.get(APP_NAME) == Some(name) && live.meta.labels.get(APP_NAMESPACE) == Some(namespace);
+        let (this, others): (Vec<_>, Vec<_>) =
+            sharers.partition(|each| each.split_once('/') == Some((namespace, name)));
+        let is_owner =
+            live.meta.labels.get(APP_NAME) == Some(name) && live.meta.labels.get(APP_NAMESPACE) == Some(namespace);
         if !is_owner && this.is_empty() {
             return Some("this app does not own it".to_owned());
         }
@@ -195,9 +202,15 @@ impl Ledger {
     fn orphaning(&self, item: &Item) -> Option<&Rule> {
         let labels = item.live().map(|live| &live.meta.labels).or(item.labels())?;
         let Resource { kind, name, .. } = item.resource();
-        let mut stated = self.policy.rules.iter().filter(|rule| matches!(rule.propagation, Propagation::Orphan | Propagation::Cascading));
+        let mut stated = self
+            .policy
+            .rules
+            .iter()
+            .filter(|rule| matches!(rule.propagation, Propagation::Orphan | Propagation::Cascading));
         let release = self.version.likely().max(Release::PROPAGATION);
-        stated.find(|rule| rule.selector.matches(kind, name, labels, release)).filter(|rule| rule.propagation == Propagation::Orphan)
+        stated
+            .find(|rule| rule.selector.matches(kind, name, labels, release))
+            .filter(|rule| rule.propagation == Propagation::Orphan)
     }
 }
 

@@ -10,6 +10,6 @@ mod rules;
 mod trackers;
 
 pub use findings::{deletion, findings};
-pub use ledger::{Fate, Item, Ledger, Outcome, Presence};
+pub use ledger::{Item, Ledger, Outcome, Presence};
 pub use order::deletion_order;
 pub use trackers::{Held, Role, Trackers};

@@ -9,7 +9,8 @@ use crate::api::kubevela::Component;
 /// The components in waves: each goes once all that depend on it, or take its outputs, have gone.
 /// Those in a cycle wait for one another for ever, and are in no wave.
 pub fn deletion_order(components: &[Component]) -> Vec<Vec<&str>> {
-    let producers: HashMap<_, _> = components.iter().flat_map(|each| each.outputs.iter().map(|output| (&output.name, &each.name))).collect();
+    let producers: HashMap<_, _> =
+        components.iter().flat_map(|each| each.outputs.iter().map(|output| (&output.name, &each.name))).collect();
     let needs: HashMap<&str, BTreeSet<&str>> = (components.iter())
         .map(|each| {
             let sources = each.inputs.iter().filter_map(|input| producers.get(&input.from).copied());

@@ -14,7 +14,8 @@ use crate::{
 impl Ledger {
     fn matches(&self, rule: &Rule, item: &Item) -> bool {
         let resource = item.resource();
-        item.labels().is_some_and(|labels| rule.selector.matches(&resource.kind, &resource.name, labels, self.version.likely()))
+        item.labels()
+            .is_some_and(|labels| rule.selector.matches(&resource.kind, &resource.name, labels, self.version.likely()))
     }
 
     /// The first rule that matches wins.
@@ -45,9 +46,12 @@ impl Ledger {
 }
 
 pub fn disagreements(ledger: &Ledger) -> Vec<Finding> {
-    let cases = ledger.items.iter().filter(|item| !item.is_gone()).filter_map(|item| Some((item, ledger.disagreement(item)?)));
+    let cases =
+        ledger.items.iter().filter(|item| !item.is_gone()).filter_map(|item| Some((item, ledger.disagreement(item)?)));
     let claim = |(item, asked): (&Item, Strategy)| {
-        let rules = ledger.rule(item).map_or("no rule protects it now".to_owned(), |rule| format!("{} says {asked}", rule.name));
+        let rules = ledger
+            .rule(item)
+            .map_or("no rule protects it now".to_owned(), |rule| format!("{} says {asked}", rule.name));
         (format!("recorded under {}, but {rules}", ledger.recorded_strategy(item)), item.resource().to_string())
     };
     let finding = |(claim, names): (String, Vec<String>)| {
@@ -60,14 +64,20 @@ pub fn disagreements(ledger: &Ledger) -> Vec<Finding> {
 
 pub fn useless(ledger: &Ledger) -> Vec<Finding> {
     // A rule may be meant for an object that is yet to be dispatched, or that we cannot see.
-    if !ledger.app.has_succeeded() || ledger.damage.is_some() || ledger.items.iter().any(|item| item.labels().is_none() && !item.entry.deleted) {
+    if !ledger.app.has_succeeded()
+        || ledger.damage.is_some()
+        || ledger.items.iter().any(|item| item.labels().is_none() && !item.entry.deleted)
+    {
         return Vec::new();
     }
     let components = || ledger.app.spec.components.iter().map(|component| component.name.as_str());
     let finding = |rule: &Rule| {
         let strangers = rule.selector.component_names.iter().filter(|name| !components().contains(name.as_str()));
-        let hints = strangers.filter_map(|name| Some(format!("No component is named {name}; the closest is {}.", text::nearest(name, components())?)));
-        let finding = warning("rule-matches-nothing", format!("{rule} matches nothing")).evidence(hints.format(" ").to_string());
+        let hints = strangers.filter_map(|name| {
+            Some(format!("No component is named {name}; the closest is {}.", text::nearest(name, components())?))
+        });
+        let finding =
+            warning("rule-matches-nothing", format!("{rule} matches nothing")).evidence(hints.format(" ").to_string());
         finding.next("Correct its selector before an update drops what it was meant to protect.")
     };
     let is_idle = |rule: &&Rule| !ledger.items.iter().any(|item| ledger.matches(rule, item));
@@ -78,13 +88,25 @@ pub fn useless(ledger: &Ledger) -> Vec<Finding> {
 /// Policy objects that steps name. Only inline policies take part in garbage collection.
 pub fn ignored_policies(ledger: &Ledger, world: &World) -> Vec<Finding> {
     let app = &ledger.app;
-    let steps = app.spec.workflow.iter().flat_map(|workflow| &workflow.steps).flat_map(|step| std::iter::once(step).chain(&step.sub_steps));
-    let named = steps.filter_map(|step| step.properties["policies"].as_array()).flatten().filter_map(|name| name.as_str()).unique();
+    let steps = app
+        .spec
+        .workflow
+        .iter()
+        .flat_map(|workflow| &workflow.steps)
+        .flat_map(|step| std::iter::once(step).chain(&step.sub_steps));
+    let named = steps
+        .filter_map(|step| step.properties["policies"].as_array())
+        .flatten()
+        .filter_map(|name| name.as_str())
+        .unique();
     let external = named.filter(|name| !app.spec.policies.iter().any(|inline| inline.name == name));
     let policies = external.filter_map(|name| world.get::<Policy>(&app.meta().namespace, name).ok().flatten());
     let finding = |name: &str| {
-        warning("policy-has-no-effect", format!("the garbage-collect Policy {name} has no effect, because it is not inline"))
-            .next("Move its rules into spec.policies.")
+        warning(
+            "policy-has-no-effect",
+            format!("the garbage-collect Policy {name} has no effect, because it is not inline"),
+        )
+        .next("Move its rules into spec.policies.")
     };
     policies.filter(|policy| policy.collects_garbage()).map(|policy| finding(policy.name())).collect()
 }

@@ -60,7 +60,8 @@ impl Trackers {
                 .collect(),
         };
         let trackers: Vec<Live<Tracker>> = found.iter().map(Object::typed).try_collect()?;
-        let mut held: Vec<_> = trackers.into_iter().filter_map(|tracker| Some(Held { role: role(app, &tracker)?, tracker })).collect();
+        let mut held: Vec<_> =
+            trackers.into_iter().filter_map(|tracker| Some(Held { role: role(app, &tracker)?, tracker })).collect();
         held.sort_by_key(|each| (each.role, each.tracker.spec.application_generation));
         Ok(Self(held))
     }
@@ -78,7 +79,9 @@ impl Trackers {
 
     /// One that an earlier app of the same name left behind. It stops all reconciling.
     pub fn foreign(&self, app: &App) -> Option<&Held> {
-        self.0.iter().find(|each| each.tracker.meta().labels.get(APP_UID).is_some_and(|uid| !uid.is_empty() && uid != app.meta().uid))
+        self.0.iter().find(|each| {
+            each.tracker.meta().labels.get(APP_UID).is_some_and(|uid| !uid.is_empty() && uid != app.meta().uid)
+        })
     }
 }
 

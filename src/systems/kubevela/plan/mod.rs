@@ -33,12 +33,17 @@ pub fn offers(object: &Arc<Object>, _: &World) -> Read<Vec<Offer>> {
         (run.is_some() && app.has_succeeded(), "Prune: delete outdated trackers", Action::PRUNE),
         (object.meta.deletion_timestamp.is_none(), "Delete the app", Action::Delete { cascade: true }),
     ];
-    Ok(offers.into_iter().filter(|(fits, ..)| *fits).map(|(_, label, action)| Offer::new(label, object.key.clone(), action)).collect())
+    Ok(offers
+        .into_iter()
+        .filter(|(fits, ..)| *fits)
+        .map(|(_, label, action)| Offer::new(label, object.key.clone(), action))
+        .collect())
 }
 
 pub fn plan(object: &Arc<Object>, action: &Action, world: &World) -> Read<Plan> {
     let app: App = object.typed()?;
-    let begin = |title: &str| Plan::new(object.key.clone(), &object.meta.uid, action, format!("{title} {}", app.name()));
+    let begin =
+        |title: &str| Plan::new(object.key.clone(), &object.meta.uid, action, format!("{title} {}", app.name()));
     let mut plan = match action {
         Action::Refresh { .. } => refresh(begin("Refresh"), &app, world)?,
         Action::Sync(choices) => workflow::restart(begin("Restart the workflow of"), &app, choices, world)?,
@@ -53,7 +58,9 @@ pub fn plan(object: &Arc<Object>, action: &Action, world: &World) -> Read<Plan> 
         }
         _ => return Ok(reconciler::unsupported(object, action, "Edit its spec instead.")),
     };
-    plan.refusals.extend(app.paused_by().map(|mark| format!("The controller ignores an app with {mark}, so nothing would happen.")));
+    plan.refusals.extend(
+        app.paused_by().map(|mark| format!("The controller ignores an app with {mark}, so nothing would happen.")),
+    );
     Ok(plan)
 }
 
@@ -63,16 +70,21 @@ fn refresh(mut plan: Plan, app: &App, world: &World) -> Read<Plan> {
     plan.warnings.push(if is_halted {
         "This does not retry a failed or terminated workflow. Sync does.".to_owned()
     } else {
-        "This is not read-only: it collects garbage and applies the tracked objects again, undoing edits made by hand.".to_owned()
+        "This is not read-only: it collects garbage and applies the tracked objects again, undoing edits made by hand."
+            .to_owned()
     });
     if app.status.phase == Phase::Rendering {
         plan.warnings.push("While the phase is `rendering`, the controller does not notice a refresh.".to_owned());
     }
     if let Some(user) = app.meta().annotation(USERNAME) {
-        plan.warnings.push(format!("The app is reconciled as {user}. KubeVela's webhook may record you in their place."));
+        plan.warnings
+            .push(format!("The app is reconciled as {user}. KubeVela's webhook may record you in their place."));
     }
     plan.basis = json!(app.meta().generation);
     // The annotation is taken off again, or the next update would copy it to every workload.
-    plan.requests = vec![reconciler::annotate(&app.object, Some(world.now()), world)?, reconciler::annotate(&app.object, None, world)?];
+    plan.requests = vec![
+        reconciler::annotate(&app.object, Some(world.now()), world)?,
+        reconciler::annotate(&app.object, None, world)?,
+    ];
     Ok(plan)
 }

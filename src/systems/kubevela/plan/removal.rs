@@ -23,11 +23,16 @@ pub fn prune(mut plan: Plan, app: &App, chosen: &[Chosen], world: &World) -> Rea
     if let Some(refusal) = bar_to_pruning(&ledger) {
         return Ok(plan.refused(refusal));
     }
-    let names = |choice: &Chosen, held: &Held| choice.kind == held.tracker.key().ty.kind && choice.name == held.tracker.name();
-    let is_pruned = |held: &Held| held.is_prunable() && (chosen.is_empty() || chosen.iter().any(|choice| names(choice, held)));
+    let names =
+        |choice: &Chosen, held: &Held| choice.kind == held.tracker.key().ty.kind && choice.name == held.tracker.name();
+    let is_pruned =
+        |held: &Held| held.is_prunable() && (chosen.is_empty() || chosen.iter().any(|choice| names(choice, held)));
     let pruned: Vec<_> = ledger.trackers.0.iter().filter(|held| is_pruned(held)).collect();
     if let Some(stranger) = chosen.iter().find(|choice| !pruned.iter().any(|held| names(choice, held))) {
-        let refusal = format!("{}/{} is not an outdated ResourceTracker of this app, and only those can be pruned.", stranger.kind, stranger.name);
+        let refusal = format!(
+            "{}/{} is not an outdated ResourceTracker of this app, and only those can be pruned.",
+            stranger.kind, stranger.name
+        );
         return Ok(plan.refused(refusal));
     }
     if pruned.is_empty() {
@@ -53,9 +58,15 @@ fn bar_to_pruning(ledger: &Ledger) -> Option<String> {
     let bars = [
         (app.meta().deletion_timestamp.is_some(), "The app is being deleted, and its trackers with it."),
         (!app.is_observed(), "The controller has not seen the present spec yet."),
-        (!app.has_succeeded(), "The workflow has not succeeded, so outdated trackers still hold objects that are in service."),
+        (
+            !app.has_succeeded(),
+            "The workflow has not succeeded, so outdated trackers still hold objects that are in service.",
+        ),
         (ledger.trackers.foreign(app).is_some(), "A tracker belongs to an earlier app of the same name."),
-        (ledger.trackers.current().is_none(), "The app has no current tracker, so a prune could delete everything. Sync first."),
+        (
+            ledger.trackers.current().is_none(),
+            "The app has no current tracker, so a prune could delete everything. Sync first.",
+        ),
     ];
     bars.into_iter().find(|(applies, _)| *applies).map(|(_, refusal)| refusal.to_owned())
 }
@@ -65,14 +76,19 @@ pub fn delete(mut plan: Plan, app: &App, cascade: bool, world: &World) -> Read<P
         return Ok(plan.refused("The app is already being deleted."));
     }
     if !cascade {
-        return Ok(plan.refused(format!("KubeVela always cascades. To keep the objects, give the app the finalizer {ORPHAN_FINALIZER} first.")));
+        return Ok(plan.refused(format!(
+            "KubeVela always cascades. To keep the objects, give the app the finalizer {ORPHAN_FINALIZER} first."
+        )));
     }
-    plan.effects.push("Deletes the app with its revisions and trackers. KubeVela then disposes of its objects.".to_owned());
+    plan.effects
+        .push("Deletes the app with its revisions and trackers. KubeVela then disposes of its objects.".to_owned());
     plan.deletes.push(Deletion { object: app.key().clone(), danger: None });
     match Ledger::read(app, Depth::Full, world) {
         Err(Unread::Loading) => return Err(Unread::Loading),
         Err(unread) => plan.unknowns.push(format!("What goes with the app is not known: {unread}.")),
-        Ok(Ledger { damage: Some(damage), .. }) => plan.unknowns.push(format!("What goes with the app is not known: {damage}.")),
+        Ok(Ledger { damage: Some(damage), .. }) => {
+            plan.unknowns.push(format!("What goes with the app is not known: {damage}."))
+        }
         Ok(ledger) => list_fates(&mut plan, &ledger, |_| true),
     }
     plan.consent = Consent::TypeName(app.name().into());
@@ -87,9 +103,15 @@ fn list_fates(plan: &mut Plan, ledger: &Ledger, is_deleted: impl Fn(&Held) -> bo
     for item in ledger.items.iter().filter(|item| !item.is_gone()) {
         let fate = ledger.fate(item, &is_deleted);
         match fate.outcome {
-            Outcome::Deleted => plan.deletes.push(Deletion { object: item.key.clone(), danger: danger(&item.key.ty.kind) }),
-            Outcome::Unknown => plan.unknowns.push(format!("The fate of {} is not known: {}.", item.resource(), fate.because)),
-            Outcome::Kept if ledger.holder(item).is_some_and(&is_deleted) => kept.push(Entry::field(&item.resource().to_string(), fate.because)),
+            Outcome::Deleted => {
+                plan.deletes.push(Deletion { object: item.key.clone(), danger: danger(&item.key.ty.kind) })
+            }
+            Outcome::Unknown => {
+                plan.unknowns.push(format!("The fate of {} is not known: {}.", item.resource(), fate.because))
+            }
+            Outcome::Kept if ledger.holder(item).is_some_and(&is_deleted) => {
+                kept.push(Entry::field(&item.resource().to_string(), fate.because))
+            }
             Outcome::Kept => {}
         }
     }
@@ -97,7 +119,8 @@ fn list_fates(plan: &mut Plan, ledger: &Ledger, is_deleted: impl Fn(&Held) -> bo
         plan.consent = Consent::TypeName(ledger.app.name().into());
     }
     if !kept.is_empty() {
-        plan.details.extend([Block::Heading(Tone::Heading.on("Kept")), Block::Table { header: Vec::new(), entries: kept }]);
+        plan.details
+            .extend([Block::Heading(Tone::Heading.on("Kept")), Block::Table { header: Vec::new(), entries: kept }]);
     }
 }
 

@@ -30,7 +30,8 @@ pub fn restart(mut plan: Plan, app: &App, choices: &SyncChoices, world: &World) 
         plan.warnings.push("The run under way is abandoned.".to_owned());
     }
     if let Some(version) = app.publish_version() {
-        plan.warnings.push(format!("It replays the published version {version}. Later edits wait for a new {PUBLISH_VERSION}."));
+        plan.warnings
+            .push(format!("It replays the published version {version}. Later edits wait for a new {PUBLISH_VERSION}."));
     }
     warn_of_deletions(&mut plan, app, world)?;
     patched(plan.audited("OperationStarted", "restarted the workflow"), app, Value::Null, world)
@@ -45,7 +46,12 @@ pub fn suspend(mut plan: Plan, app: &App, world: &World) -> Read<Plan> {
     plan.effects.push("No step goes on until the workflow is resumed. What it has applied keeps running.".to_owned());
     warn_of_rollouts(&mut plan, app);
     let steps = moved(&run.steps, &StepPhase::Running, &StepPhase::Suspending);
-    patched(plan.audited("ResourceUpdated", "suspended the workflow"), app, json!({"suspend": true, "steps": steps}), world)
+    patched(
+        plan.audited("ResourceUpdated", "suspended the workflow"),
+        app,
+        json!({"suspend": true, "steps": steps}),
+        world,
+    )
 }
 
 pub fn resume(mut plan: Plan, app: &App, world: &World) -> Read<Plan> {
@@ -59,7 +65,8 @@ pub fn resume(mut plan: Plan, app: &App, world: &World) -> Read<Plan> {
         Some(run) => run,
     };
     let progress = Progress::of(app, world);
-    let names = |wanted: fn(&Stage) -> bool| text::some_of(progress.leaves().filter(|stage| wanted(stage)).map(Stage::name), 6);
+    let names =
+        |wanted: fn(&Stage) -> bool| text::some_of(progress.leaves().filter(|stage| wanted(stage)).map(Stage::name), 6);
     plan.effects.push(match names(|stage| stage.record.is_some_and(|step| !step.is_finished())).as_str() {
         "" => "The workflow goes on.".to_owned(),
         held => format!("The workflow goes on from {held}."),
@@ -68,7 +75,12 @@ pub fn resume(mut plan: Plan, app: &App, world: &World) -> Read<Plan> {
     plan.effects.extend((!ahead.is_empty()).then(|| format!("Then it runs {ahead}.")));
     warn_of_deletions(&mut plan, app, world)?;
     warn_of_rollouts(&mut plan, app);
-    patched(plan.audited("ResourceUpdated", "resumed the workflow"), app, json!({"suspend": false, "steps": resumed(run)}), world)
+    patched(
+        plan.audited("ResourceUpdated", "resumed the workflow"),
+        app,
+        json!({"suspend": false, "steps": resumed(run)}),
+        world,
+    )
 }
 
 pub fn terminate(mut plan: Plan, app: &App, world: &World) -> Read<Plan> {
@@ -76,12 +88,16 @@ pub fn terminate(mut plan: Plan, app: &App, world: &World) -> Read<Plan> {
         Ok(run) => run,
         Err(refusal) => return Ok(plan.refused(refusal)),
     };
-    plan.effects.push("The steps under way fail and the rest are skipped. What has been applied stays as it is.".to_owned());
-    plan.warnings.push("It cannot be resumed, and drift is not repaired until a sync or a new spec succeeds.".to_owned());
+    plan.effects
+        .push("The steps under way fail and the rest are skipped. What has been applied stays as it is.".to_owned());
+    plan.warnings
+        .push("It cannot be resumed, and drift is not repaired until a sync or a new spec succeeds.".to_owned());
     let mut steps = run.steps.clone();
     each_step(&mut steps, &|step| match (&step.phase, &step.reason) {
         (StepPhase::Failed, StepReason::FailedAfterRetries | StepReason::Timeout) => {}
-        (StepPhase::Running | StepPhase::Suspending | StepPhase::Failed, _) => (step.phase, step.reason) = (StepPhase::Failed, StepReason::Terminate),
+        (StepPhase::Running | StepPhase::Suspending | StepPhase::Failed, _) => {
+            (step.phase, step.reason) = (StepPhase::Failed, StepReason::Terminate)
+        }
         _ => {}
     });
     let workflow = json!({"terminated": true, "suspend": false, "steps": steps});
@@ -139,15 +155,22 @@ fn warn_of_deletions(plan: &mut Plan, app: &App, world: &World) -> Read<()> {
         Ok(Ledger { damage: Some(damage), .. }) => Some(unknown(damage)),
         Ok(ledger) => {
             let doomed = text::some_of(ledger.doomed().map(Item::resource), 12);
-            (!doomed.is_empty()).then(|| format!("When it succeeds, KubeVela deletes what this version drops: {doomed}."))
+            (!doomed.is_empty())
+                .then(|| format!("When it succeeds, KubeVela deletes what this version drops: {doomed}."))
         }
     });
     Ok(())
 }
 
 fn warn_of_rollouts(plan: &mut Plan, app: &App) {
-    let rollouts = app.status.applied_resources.iter().filter(|each| each.ty().group == "rollouts.kruise.io" && each.kind == "Rollout");
-    plan.warnings.extend(rollouts.map(|rollout| format!("The Kruise {rollout} is left as it is; `vela workflow` would change it too.")));
+    let rollouts = app
+        .status
+        .applied_resources
+        .iter()
+        .filter(|each| each.ty().group == "rollouts.kruise.io" && each.kind == "Rollout");
+    plan.warnings.extend(
+        rollouts.map(|rollout| format!("The Kruise {rollout} is left as it is; `vela workflow` would change it too.")),
+    );
 }
 
 fn patched(mut plan: Plan, app: &App, workflow: Value, world: &World) -> Read<Plan> {

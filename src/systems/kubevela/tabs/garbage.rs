@@ -24,16 +24,23 @@ pub fn show(object: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
     let ledger = Ledger::read(&object.typed()?, Depth::Full, world)?;
     let mut page = Page::default();
     for damage in ledger.trackers.damage() {
-        page.paragraph(State::Unknown.mark(format!("{damage}. No fate can be known, and objects may be missing below.")));
+        page.paragraph(
+            State::Unknown.mark(format!("{damage}. No fate can be known, and objects may be missing below.")),
+        );
     }
     if ledger.trackers.0.is_empty() {
-        page.paragraph(Tone::Dim.on("The app has no ResourceTracker, so neither an update nor a deletion removes anything."));
+        page.paragraph(
+            Tone::Dim.on("The app has no ResourceTracker, so neither an update nor a deletion removes anything."),
+        );
     } else {
         let doomed = text::some_of(ledger.doomed().map(Item::resource), 6);
         if !doomed.is_empty() {
             page.paragraph(State::Attention.mark(format!("The present update deletes {doomed}.")));
         }
-        page.table(&["RESOURCE", "IF DROPPED", "APP DELETED", "DECIDED BY"], ledger.items.iter().map(|item| entry(&ledger, item)));
+        page.table(
+            &["RESOURCE", "IF DROPPED", "APP DELETED", "DECIDED BY"],
+            ledger.items.iter().map(|item| entry(&ledger, item)),
+        );
     }
     policy(&mut page, &ledger);
     if !ledger.trackers.0.is_empty() {
@@ -60,7 +67,11 @@ fn entry(ledger: &Ledger, item: &Item) -> Entry {
         Text::from(decider(ledger, item)) + situation,
     ];
     let entry = Entry::new(cells);
-    if item.live().is_some() { entry.object(item.key.clone()) } else { entry.id(format!("{:?}", item.resource().identity())) }
+    if item.live().is_some() {
+        entry.object(item.key.clone())
+    } else {
+        entry.id(format!("{:?}", item.resource().identity()))
+    }
 }
 
 /// The rule or the fact that settles the object's fates, in a few words.
@@ -99,7 +110,8 @@ fn policy(page: &mut Page, ledger: &Ledger) {
     let policy = &ledger.policy;
     let mut fields: Vec<_> = (policy.rules.iter())
         .map(|rule| {
-            let effects = [rule.strategy.as_str(), rule.propagation.as_str()].into_iter().filter(|word| !word.is_empty());
+            let effects =
+                [rule.strategy.as_str(), rule.propagation.as_str()].into_iter().filter(|word| !word.is_empty());
             Entry::field(&rule.name, format!("{} for {}", effects.format(", "), rule.selector))
         })
         .collect();
@@ -141,7 +153,8 @@ fn order(app: &App) -> String {
 fn tracker_entry(held: &Held) -> Entry {
     let size = held.tracker.managed().map_or("unreadable".to_owned(), |entries| text::plural(entries.len(), "object"));
     let marked = if held.is_marked() { ", being deleted" } else { "" };
-    Entry::new([Tone::Dim.on(held.role.to_string()), held.tracker.name().into(), format!("{size}{marked}").into()]).object(held.tracker.key().clone())
+    Entry::new([Tone::Dim.on(held.role.to_string()), held.tracker.name().into(), format!("{size}{marked}").into()])
+        .object(held.tracker.key().clone())
 }
 
 pub fn json(object: &Arc<Object>, world: &World) -> Read<Value> {

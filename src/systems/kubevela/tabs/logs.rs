@@ -55,7 +55,8 @@ fn find(asked: &LoggingPods, world: &World) -> Read<Vec<Live<Pod>>> {
         return Err(Unread::Failed(format!("they are in cluster {}", asked.cluster)));
     }
     if !asked.label_selector.is_empty() {
-        return world.select(Query::new(Pod::TYPE, &asked.namespace).labels(Selector::equal(asked.label_selector.clone())));
+        return world
+            .select(Query::new(Pod::TYPE, &asked.namespace).labels(Selector::equal(asked.label_selector.clone())));
     }
     let namespace = if asked.namespace.is_empty() { "default" } else { &asked.namespace };
     Ok(Vec::from_iter(world.get(namespace, &asked.name)?))
@@ -63,7 +64,8 @@ fn find(asked: &LoggingPods, world: &World) -> Read<Vec<Live<Pod>>> {
 
 fn of_pods(found: Read<Vec<Live<Pod>>>, hint: &str) -> Vec<LogStream> {
     let of_pod = |pod: &Live<Pod>| {
-        let labelled = |stream: LogStream| LogStream { label: format!("{}/{}{hint}", pod.name(), stream.label), ..stream };
+        let labelled =
+            |stream: LogStream| LogStream { label: format!("{}/{}{hint}", pod.name(), stream.label), ..stream };
         pods::logs(pod).streams.into_iter().map(labelled).collect::<Vec<_>>()
     };
     match found {

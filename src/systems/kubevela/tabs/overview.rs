@@ -40,7 +40,12 @@ fn components(app: &App, world: &World) -> Vec<Entry> {
             entries.extend(service.traits.iter().map(trait_entry));
         }
         if entries.len() == before {
-            let cells = [format!("· {}", component.name), component.kind.to_string(), String::new(), "not applied yet".to_owned()];
+            let cells = [
+                format!("· {}", component.name),
+                component.kind.to_string(),
+                String::new(),
+                "not applied yet".to_owned(),
+            ];
             entries.push(Entry::new(cells.map(|cell| Tone::Dim.on(cell))));
         }
     }
@@ -58,7 +63,12 @@ fn service_entry(app: &App, service: &Service, kind: &str, world: &World) -> Ent
         None if is_local(&service.cluster) => String::new(),
         None => format!("in cluster {}", service.cluster),
     };
-    let entry = Entry::new([health(service.healthy).mark(&service.name), kind.into(), place.into(), service.message.as_str().into()]);
+    let entry = Entry::new([
+        health(service.healthy).mark(&service.name),
+        kind.into(),
+        place.into(),
+        service.message.as_str().into(),
+    ]);
     match running {
         Some(running) => entry.log(running.log()).object(running.workload.key.clone()),
         None => entry,

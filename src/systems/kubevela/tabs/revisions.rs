@@ -19,9 +19,14 @@ pub fn show(object: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
     if revisions.is_empty() {
         return Ok(Page::note("The app has no ApplicationRevisions."));
     }
-    revisions.sort_by_key(|revision| Reverse(revision.name().rsplit('v').next().and_then(|number| number.parse::<u64>().ok())));
+    revisions.sort_by_key(|revision| {
+        Reverse(revision.name().rsplit('v').next().and_then(|number| number.parse::<u64>().ok()))
+    });
     let mut page = Page::default();
-    page.table(&["  REVISION", "PUBLISHED AS", "AGE", "WORKFLOW", ""], revisions.iter().map(|revision| entry(&app, revision, world)));
+    page.table(
+        &["  REVISION", "PUBLISHED AS", "AGE", "WORKFLOW", ""],
+        revisions.iter().map(|revision| entry(&app, revision, world)),
+    );
     Ok(page)
 }
 

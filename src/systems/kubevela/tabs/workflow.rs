@@ -34,15 +34,21 @@ pub fn show(object: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
     });
     page.table(&["  STEP", "TYPE", "PHASE", "TIME", "MESSAGE"], entries);
     if !progress.is_complete {
-        page.paragraph(Tone::Unknown.on("? More steps may follow: this run's steps are not in the app's present spec."));
+        page.paragraph(
+            Tone::Unknown.on("? More steps may follow: this run's steps are not in the app's present spec."),
+        );
     }
     Ok(page)
 }
 
 fn headline(run: &Run, progress: &Progress, world: &World) -> String {
-    let started = run.start_time.map(|start| format!("started {} ago", text::age(world.now() - start))).unwrap_or_default();
+    let started =
+        run.start_time.map(|start| format!("started {} ago", text::age(world.now() - start))).unwrap_or_default();
     let done = format!("{} steps succeeded", progress.fraction());
-    [&*run.app_revision, &run.status, &done, &run.mode, &started, &run.message].iter().filter(|part| !part.is_empty()).join(" · ")
+    [&*run.app_revision, &run.status, &done, &run.mode, &started, &run.message]
+        .iter()
+        .filter(|part| !part.is_empty())
+        .join(" · ")
 }
 
 /// The text behind the step's symbol.

@@ -39,26 +39,52 @@ impl Target {
 pub fn offers(object: &Arc<Object>, world: &World) -> Read<Vec<Offer>> {
     let target = Target::of(object)?;
     let offers = [
-        (prune::leftovers(&target, world).is_ok_and(|found| !found.is_empty()), "Prune: delete leftover records", Action::PRUNE),
-        (matches!(target, Target::Operator(_) | Target::Extension(_)), "Upgrade: set version or channel", Action::Upgrade { version: None, channel: None }),
+        (
+            prune::leftovers(&target, world).is_ok_and(|found| !found.is_empty()),
+            "Prune: delete leftover records",
+            Action::PRUNE,
+        ),
+        (
+            matches!(target, Target::Operator(_) | Target::Extension(_)),
+            "Upgrade: set version or channel",
+            Action::Upgrade { version: None, channel: None },
+        ),
         (true, "Refresh: reconcile now", Action::REFRESH),
-        (matches!(target, Target::Operator(_) | Target::Deployment(_)), "Sync: refresh the whole chain", Action::sync()),
+        (
+            matches!(target, Target::Operator(_) | Target::Deployment(_)),
+            "Sync: refresh the whole chain",
+            Action::sync(),
+        ),
     ];
-    Ok(offers.into_iter().filter(|(fits, ..)| *fits).map(|(_, label, action)| Offer::new(label, object.key.clone(), action)).collect())
+    Ok(offers
+        .into_iter()
+        .filter(|(fits, ..)| *fits)
+        .map(|(_, label, action)| Offer::new(label, object.key.clone(), action))
+        .collect())
 }
 
 pub fn plan(object: &Arc<Object>, action: &Action, world: &World) -> Read<Plan> {
-    let begin = |title: &str| Plan::new(object.key.clone(), &object.meta.uid, action, format!("{title} {}", object.key));
+    let begin =
+        |title: &str| Plan::new(object.key.clone(), &object.meta.uid, action, format!("{title} {}", object.key));
     match action {
         Action::Refresh { .. } => refresh::one(begin("Refresh"), object, world),
         Action::Sync(choices) => refresh::chain(begin("Refresh the chain of"), object, choices, world),
         Action::Prune { resources } => prune::plan(begin("Prune"), &Target::of(object)?, resources, world),
-        Action::Upgrade { version, channel } => {
-            upgrade::plan(begin("Upgrade"), object, &upgrade::Wish { version: version.as_deref(), channel: channel.as_deref() }, world)
-        }
-        Action::Delete { .. } => {
-            Ok(reconciler::unsupported(object, action, "Deleting can uninstall CRDs with their data, and no object lists what would go."))
-        }
-        _ => Ok(reconciler::unsupported(object, action, "Its controller reconciles all the time; change its spec to change what it does.")),
+        Action::Upgrade { version, channel } => upgrade::plan(
+            begin("Upgrade"),
+            object,
+            &upgrade::Wish { version: version.as_deref(), channel: channel.as_deref() },
+            world,
+        ),
+        Action::Delete { .. } => Ok(reconciler::unsupported(
+            object,
+            action,
+            "Deleting can uninstall CRDs with their data, and no object lists what would go.",
+        )),
+        _ => Ok(reconciler::unsupported(
+            object,
+            action,
+            "Its controller reconciles all the time; change its spec to change what it does.",
+        )),
     }
 }

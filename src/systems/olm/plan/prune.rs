@@ -29,12 +29,16 @@ pub fn plan(mut plan: Plan, target: &Target, chosen: &[Chosen], world: &World) -
     }
     found.retain(|object| chosen.is_empty() || chosen.iter().any(|choice| names(choice, object)));
     let Some(first) = found.first() else {
-        return Ok(plan.refused("There is nothing to prune. Only superseded or orphaned Bundles and archived object sets can be."));
+        return Ok(plan.refused(
+            "There is nothing to prune. Only superseded or orphaned Bundles and archived object sets can be.",
+        ));
     };
     let count = text::plural(found.len(), &first.key.ty.kind);
     plan.effects.push(format!("Deletes {count} that nothing runs or wants. No installed object goes with them."));
     if matches!(target, Target::Operator(_) | Target::Deployment(_)) {
-        plan.effects.push("If the limit on Bundles has stopped the deployment, it goes on to install its present source.".to_owned());
+        plan.effects.push(
+            "If the limit on Bundles has stopped the deployment, it goes on to install its present source.".to_owned(),
+        );
     }
     for object in found {
         plan.requests.push(Request::delete(world.locate(&object.key)?, &object.meta.uid));
@@ -44,12 +48,18 @@ pub fn plan(mut plan: Plan, target: &Target, chosen: &[Chosen], world: &World) -
 }
 
 pub fn leftovers(target: &Target, world: &World) -> Read<Vec<Arc<Object>>> {
-    let superseded = |deployment: &Live<BundleDeployment>| Ok(Bundles::of(deployment, world)?.superseded().map(|each| each.object.clone()).collect());
+    let superseded = |deployment: &Live<BundleDeployment>| {
+        Ok(Bundles::of(deployment, world)?.superseded().map(|each| each.object.clone()).collect())
+    };
     match target {
-        Target::Operator(operator) => links::deployment_of(operator, world)?.as_ref().map_or(Ok(Vec::new()), superseded),
+        Target::Operator(operator) => {
+            links::deployment_of(operator, world)?.as_ref().map_or(Ok(Vec::new()), superseded)
+        }
         Target::Deployment(deployment) => superseded(deployment),
         Target::Bundle(one) => Ok(Vec::from_iter(bundle::why_unwanted(one, world)?.map(|_| one.object.clone()))),
-        Target::Extension(extension) => Ok(links::object_sets(extension, world)?.into_iter().filter(is_torn_down).map(|set| set.object).collect()),
+        Target::Extension(extension) => {
+            Ok(links::object_sets(extension, world)?.into_iter().filter(is_torn_down).map(|set| set.object).collect())
+        }
         Target::Catalog => Ok(Vec::new()),
     }
 }

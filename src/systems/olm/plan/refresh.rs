@@ -29,7 +29,9 @@ pub fn one(mut plan: Plan, object: &Arc<Object>, world: &World) -> Read<Plan> {
 
 pub fn chain(mut plan: Plan, object: &Arc<Object>, choices: &SyncChoices, world: &World) -> Read<Plan> {
     reconciler::refuse_choices(&mut plan, choices);
-    plan.effects.push("There is no sync here, as nothing waits for one. This refreshes each link of the chain instead.".to_owned());
+    plan.effects.push(
+        "There is no sync here, as nothing waits for one. This refreshes each link of the chain instead.".to_owned(),
+    );
     add(&mut plan, object, world)?;
     let deployment = match Target::of(object)? {
         Target::Operator(operator) => {
@@ -41,7 +43,10 @@ pub fn chain(mut plan: Plan, object: &Arc<Object>, choices: &SyncChoices, world:
         _ => None,
     };
     if let Some(deployment) = deployment {
-        Bundles::of(&deployment, world)?.wanted().into_iter().try_for_each(|wanted| add(&mut plan, &wanted.object, world))?;
+        Bundles::of(&deployment, world)?
+            .wanted()
+            .into_iter()
+            .try_for_each(|wanted| add(&mut plan, &wanted.object, world))?;
     }
     Ok(plan)
 }
@@ -59,23 +64,32 @@ fn add(plan: &mut Plan, object: &Arc<Object>, world: &World) -> Read<()> {
 fn consequences(target: &Target, plan: &mut Plan, world: &World) -> (&'static str, Option<String>) {
     match target {
         Target::Operator(operator) => {
-            plan.warnings.extend(resolution::threat(operator, world).map(|threat| format!("Beware: {}.", threat.summary)));
+            plan.warnings
+                .extend(resolution::threat(operator, world).map(|threat| format!("Beware: {}.", threat.summary)));
             ("is resolved again", upgrade_risk(&operator.spec.version))
         }
-        Target::Extension(extension) => ("is resolved and applied again, even if it was blocked", upgrade_risk(&extension.package().version)),
-        Target::Catalog => ("retries a failed pull; one that is healthy does nothing until its next poll", None),
-        Target::Bundle(bundle) if bundle.spec.source.kind == SourceType::Image => ("reads its unpack pod again, with no new pull", None),
-        Target::Bundle(bundle) => ("fetches its source again", fetch_risk(&bundle.spec.source)),
-        Target::Deployment(deployment) if deployment.spec.template.is_some() => {
-            ("is applied again from its stored Bundle, and fetches nothing", Some("it undoes changes made by hand".to_owned()))
+        Target::Extension(extension) => {
+            ("is resolved and applied again, even if it was blocked", upgrade_risk(&extension.package().version))
         }
-        Target::Deployment(deployment) => ("fetches its source and is applied again", fetch_risk(deployment.spec.source())),
+        Target::Catalog => ("retries a failed pull; one that is healthy does nothing until its next poll", None),
+        Target::Bundle(bundle) if bundle.spec.source.kind == SourceType::Image => {
+            ("reads its unpack pod again, with no new pull", None)
+        }
+        Target::Bundle(bundle) => ("fetches its source again", fetch_risk(&bundle.spec.source)),
+        Target::Deployment(deployment) if deployment.spec.template.is_some() => (
+            "is applied again from its stored Bundle, and fetches nothing",
+            Some("it undoes changes made by hand".to_owned()),
+        ),
+        Target::Deployment(deployment) => {
+            ("fetches its source and is applied again", fetch_risk(deployment.spec.source()))
+        }
     }
 }
 
 fn upgrade_risk(version: &str) -> Option<String> {
     let release = version.split(['-', '+']).next().unwrap_or_default().trim_start_matches(['=', 'v']);
-    let is_exact = release.split('.').map(|part| part.parse::<u64>().is_ok()).eq([true; 3]) && !version.contains([' ', ',', '|']);
+    let is_exact =
+        release.split('.').map(|part| part.parse::<u64>().is_ok()).eq([true; 3]) && !version.contains([' ', ',', '|']);
     match version {
         "" => Some("no version is pinned, so it upgrades to the newest that the catalog allows".to_owned()),
         range => (!is_exact).then(|| format!("it upgrades to the newest version within {range}")),
