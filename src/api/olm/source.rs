@@ -94,6 +94,14 @@ impl Source {
         of_image.or(self.auth().insecure_skip_verify.then_some("insecureSkipVerify"))
     }
 
+    /// Enough to recognise it by, in a sentence.
+    pub fn short(&self) -> String {
+        match self.kind {
+            SourceType::Image => self.image.reference.rsplit('/').next().unwrap_or_default().to_owned(),
+            _ => self.version(),
+        }
+    }
+
     /// The few characters that tell one version of it from another: a tag, a short digest, a file's name.
     pub fn version(&self) -> String {
         match self.kind {

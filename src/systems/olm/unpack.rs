@@ -90,7 +90,7 @@ pub fn failed(source: &Source, condition: &Condition) -> Finding {
     };
     // A download's message starts with the address, which the summary has already.
     let cause = cause.strip_prefix(&format!("GET {source}: ")).unwrap_or(&cause);
-    Finding::new(code, State::Failed, format!("cannot unpack {}: {cause}", source.version()))
+    Finding::new(code, State::Failed, format!("cannot unpack {}: {cause}", source.short()))
         .evidence(format!("The source is {source}."))
         .evidence(conditions::quoted(condition))
         .next(next)
@@ -107,7 +107,7 @@ fn under_way(object: &Object, source: &Source, unpacked: &Condition, world: &Wor
     let fault = if found.is_some_and(has_failed) { remembered.or(in_pod) } else { in_pod.or(remembered) };
     let finding = fault.or_else(|| waiting(source, unpacked)).or_else(|| replaced(found?, source, unpacked));
     let finding = finding
-        .unwrap_or_else(|| Finding::new("unpacking", State::Progressing, format!("unpacking {}", source.version())));
+        .unwrap_or_else(|| Finding::new("unpacking", State::Progressing, format!("unpacking {}", source.short())));
     match pod {
         Err(unread) if unread != Unread::Loading => {
             finding.evidence(format!("Could not read the unpack pod: {unread}"))
@@ -122,7 +122,7 @@ fn pod_fault(pod: &Live<Pod>, source: &Source) -> Option<Finding> {
         Ailment::CannotPull { image } => cannot_pull(image),
         ailment => {
             let state = if *ailment == Ailment::Unschedulable { State::Attention } else { State::Failed };
-            Finding::new("unpack-pod-fails", state, format!("the pod that unpacks {} {ailment}", source.version()))
+            Finding::new("unpack-pod-fails", state, format!("the pod that unpacks {} {ailment}", source.short()))
                 .next("See the pod's events.")
         }
     };
@@ -162,7 +162,7 @@ fn replaced(pod: &Live<Pod>, source: &Source, unpacked: &Condition) -> Option<Fi
         Finding::new(
             "unpack-restarted",
             State::Attention,
-            format!("still unpacking {}, and not in its first pod", source.version()),
+            format!("still unpacking {}, and not in its first pod", source.short()),
         )
         .evidence("RukPak replaces a failed pod at once, and shows its error for under a second.")
         .next("Leave the dashboard open: it keeps the error when it next shows.")
