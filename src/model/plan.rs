@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::{Action, Block, Chosen, Offer, Read, Ref, Str, Text};
+use super::{Action, Block, Chosen, Offer, Read, Ref, Str, Text, Time};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
@@ -29,7 +29,7 @@ pub struct Plan {
     pub basis: Value,
     /// Sent in order.
     pub requests: Vec<Request>,
-    /// Indexes of requests that are held back until a controller has removed the annotations that earlier ones set.
+    /// Indexes of requests that are held back until the refreshes that earlier ones asked for are done.
     pub pauses: Vec<usize>,
     pub preparation: Preparation,
     /// Text that only this plan's first request stores, by which it is looked up if the reply is lost.
@@ -38,13 +38,13 @@ pub struct Plan {
     pub audit: Option<Audit>,
     /// A second write that the same consent covers.
     pub then: Option<FollowUp>,
-    /// The start of the operation that stands in this plan's way, or an empty text while that is queued.
-    pub blocked_by: Option<String>,
+    /// The operation that the target is busy with.
+    pub busy: Option<Busy>,
     pub choices: Choices,
 }
 
 /// Whether the target should be refreshed before the preview is trusted.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Preparation {
     #[default]
     None,
@@ -67,6 +67,16 @@ pub struct Audit {
 pub struct FollowUp {
     pub action: Action,
     pub basis: Value,
+    /// As they would be now, for display.
+    pub requests: Vec<Request>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Busy {
+    /// `None` while the operation is queued.
+    pub since: Option<Time>,
+    /// Whether a controller started it to do what this plan would.
+    pub is_equivalent: bool,
 }
 
 /// What a dialog can offer to change in the action.
@@ -80,8 +90,8 @@ pub struct Choices {
     pub revisions: Vec<String>,
 }
 
-/// What the user must do before the requests go out.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// What the user must do before the requests go out. Sorts strictest last.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Consent {
     /// The key itself is enough: an Argo CD refresh, and nothing else.
     Implied,
@@ -119,7 +129,7 @@ impl Plan {
             mark: None,
             audit: None,
             then: None,
-            blocked_by: None,
+            busy: None,
             choices: Choices::default(),
         }
     }
@@ -164,15 +174,24 @@ impl Location {
         const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b':');
         let root = if self.group.is_empty() { "api" } else { "apis" };
         let scope = if self.namespace.is_empty() { "" } else { "namespaces" };
-        [root, &self.group, &self.version, scope, &self.namespace, &self.plural, &self.name, self.subresource.unwrap_or("")]
-            .into_iter()
-            .filter(|segment| !segment.is_empty())
-            .map(|segment| match segment {
-                // The server would resolve these as steps in the path; it refuses a name that holds a percent sign.
-                "." | ".." => format!("/{}", segment.replace('.', "%252E")),
-                _ => format!("/{}", utf8_percent_encode(&segment.replace('/', "%2F"), RESERVED)),
-            })
-            .collect()
+        [
+            root,
+            &self.group,
+            &self.version,
+            scope,
+            &self.namespace,
+            &self.plural,
+            &self.name,
+            self.subresource.unwrap_or(""),
+        ]
+        .into_iter()
+        .filter(|segment| !segment.is_empty())
+        .map(|segment| match segment {
+            // The server would resolve these as steps in the path; it refuses a name that holds a percent sign.
+            "." | ".." => format!("/{}", segment.replace('.', "%252E")),
+            _ => format!("/{}", utf8_percent_encode(&segment.replace('/', "%2F"), RESERVED)),
+        })
+        .collect()
     }
 }
 
