@@ -45,18 +45,19 @@ const COUNTS_FRAME: Duration = Duration::from_millis(250);
 /// Runs the dashboard until the user leaves, on the list or on the object given.
 pub async fn run(fleet: Fleet, settings: Settings, open: Option<Ref>) -> io::Result<()> {
     let feed = fleet.feed();
-    let dashboard = Dashboard::new(fleet, settings, open).map_err(io::Error::other)?;
+    let mut dashboard = Dashboard::new(fleet, settings, open).map_err(io::Error::other)?;
     let (mut terminate, mut hang_up) = (signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
     let interrupt = signal(SignalKind::interrupt())?;
     terminal::restore_on_panic();
-    tokio::select! {
-        ended = event_loop(dashboard, feed, interrupt) => ended,
+    let ended = tokio::select! {
+        ended = event_loop(&mut dashboard, feed, interrupt) => ended,
         _ = terminate.recv() => Ok(()),
         _ = hang_up.recv() => Ok(()),
-    }
+    };
+    ended.and(dashboard.close().await)
 }
 
-async fn event_loop(mut dashboard: Dashboard, mut feed: Feed, mut interrupt: Signal) -> io::Result<()> {
+async fn event_loop(dashboard: &mut Dashboard, mut feed: Feed, mut interrupt: Signal) -> io::Result<()> {
     let mut terminal = Terminal::take(dashboard.wants_mouse())?;
     let wake = dashboard.services.wake.clone();
     let mut pace = Pace { drawn_at: Instant::now(), due: Some(Instant::now()) };

@@ -46,10 +46,15 @@ impl Word {
     pub fn parse(word: &str, settings: &Settings) -> Result<Self, String> {
         let command = if word == "ctx" { Some(Command::Context) } else { word.parse().ok() };
         let own = settings.commands.iter().position(|step| step.name == word).map(Bound::StepOut);
-        own.or(command.map(Bound::Command)).map(Self::Bound).or_else(|| Kind::named(word).map(Self::Kind)).ok_or_else(|| {
-            let words = Command::iter().map(Command::name).chain(systems::kinds().flat_map(Kind::words));
-            format!("There is no command or kind `{word}`; did you mean `{}`?", text::nearest(word, words).unwrap_or_default())
-        })
+        own.or(command.map(Bound::Command)).map(Self::Bound).or_else(|| Kind::named(word).map(Self::Kind)).ok_or_else(
+            || {
+                let words = Command::iter().map(Command::name).chain(systems::kinds().flat_map(Kind::words));
+                format!(
+                    "There is no command or kind `{word}`; did you mean `{}`?",
+                    text::nearest(word, words).unwrap_or_default()
+                )
+            },
+        )
     }
 }
 
@@ -71,7 +76,12 @@ fn first_words(typed: &str, scope: Scope, settings: &Settings) -> Vec<Suggestion
         bound: Some(Bound::Command(command)),
     });
     let rank = |line: &str| line.find(typed).map(|at| (line.trim() != typed, at > 0));
-    kinds.chain(own).chain(commands).filter(|each| rank(&each.line).is_some()).sorted_by_key(|each| rank(&each.line)).collect()
+    kinds
+        .chain(own)
+        .chain(commands)
+        .filter(|each| rank(&each.line).is_some())
+        .sorted_by_key(|each| rank(&each.line))
+        .collect()
 }
 
 impl Palette {
@@ -92,12 +102,14 @@ impl Palette {
             Some(Ok(Word::Bound(Bound::Command(command)))) => arguments(command),
             _ => Vec::new(),
         };
-        let fitting = possible.into_iter().filter(|(word, _)| word.contains(last) && words.clone().all(|given| given != word));
+        let fitting =
+            possible.into_iter().filter(|(word, _)| word.contains(last) && words.clone().all(|given| given != word));
         let fitting = fitting.sorted_by_key(|(word, _)| (word != last, !word.starts_with(last)));
         // After a complete argument, Enter should not add another.
         let as_typed = (last.is_empty() && words.clone().next().is_some()).then(Default::default);
         let lines = as_typed.into_iter().chain(fitting);
-        self.suggestions = lines.map(|(word, about)| Suggestion { line: format!("{before} {word}"), about, bound: None }).collect();
+        self.suggestions =
+            lines.map(|(word, about)| Suggestion { line: format!("{before} {word}"), about, bound: None }).collect();
     }
 
     pub fn go(&mut self, motion: Motion) {
@@ -122,7 +134,8 @@ impl Palette {
         let shown = self.suggestions.iter().enumerate().skip((self.chosen + 1).saturating_sub(area.height.into()));
         for ((place, suggestion), whole) in shown.zip(area.rows()) {
             let key = suggestion.bound.and_then(|bound| canvas.keymap.keys(bound).next());
-            let mut room = canvas.put_right(whole.padded(), &Tone::Accent.on(key.map(|key| key.to_string()).unwrap_or_default()));
+            let mut room =
+                canvas.put_right(whole.padded(), &Tone::Accent.on(key.map(|key| key.to_string()).unwrap_or_default()));
             room.cut_left(1);
             canvas.write(room.cut_left(widest + 2), &suggestion.line, Tone::Plain);
             canvas.write(room, &suggestion.about, Tone::Dim);

@@ -45,8 +45,12 @@ impl Dashboard {
         self.errand = None;
         self.is_leaving &= command == Command::Quit;
         match command {
-            Command::Filter if self.settings.filters.is_empty() => self.say("No filter is saved yet; :save-filter NAME saves one."),
-            _ if command.argument().is_some() && argument.is_empty() => self.open_palette(&format!("{} ", command.name())),
+            Command::Filter if self.settings.filters.is_empty() => {
+                self.say("No filter is saved yet; :save-filter NAME saves one.")
+            }
+            _ if command.argument().is_some() && argument.is_empty() => {
+                self.open_palette(&format!("{} ", command.name()))
+            }
             Command::Quit => self.quit(),
             Command::Palette => self.open_palette(""),
             Command::Search => self.open_search(),
@@ -124,8 +128,12 @@ impl Dashboard {
             Command::Back if !details.back() => _ = self.stack.pop(),
             Command::NextTab | Command::Right => details.step_tab(1),
             Command::PreviousTab | Command::Left => details.step_tab(-1),
-            Command::Earlier | Command::Later => _ = details.page_mut().step_variant(if command == Command::Later { 1 } else { -1 }),
-            Command::NextMatch | Command::PreviousMatch => details.page_mut().pager.next_match(command == Command::NextMatch),
+            Command::Earlier | Command::Later => {
+                _ = details.page_mut().step_variant(if command == Command::Later { 1 } else { -1 })
+            }
+            Command::NextMatch | Command::PreviousMatch => {
+                details.page_mut().pager.next_match(command == Command::NextMatch)
+            }
             Command::Mark => details.page_mut().pager.mark(|entry| entry.object.is_some()),
             Command::MarkAll => details.page_mut().pager.mark_all(|entry| entry.object.is_some()),
             Command::Edit if !details.edit() => self.say("There is nothing to edit on this tab."),
@@ -133,7 +141,9 @@ impl Dashboard {
             Command::Undo => edit(details, EditorCommand::Undo),
             Command::Redo => edit(details, EditorCommand::Redo),
             Command::OwnEditor => self.hand_draft_over(),
-            _ => Motion::of(command).into_iter().for_each(|motion| self.details().into_iter().for_each(|details| details.page_mut().pager.go(motion))),
+            _ => Motion::of(command)
+                .into_iter()
+                .for_each(|motion| self.details().into_iter().for_each(|details| details.page_mut().pager.go(motion))),
         }
     }
 
@@ -194,7 +204,10 @@ impl Dashboard {
         let (fleet, names) = (&self.services.fleet, names.split_whitespace().unique().map(Str::from).collect_vec());
         let known = fleet.contexts().iter().map(|context| context.name.as_str());
         if let Some(unknown) = names.iter().find(|name| !known.clone().contains(&name.as_str())) {
-            return self.complain(format!("There is no context `{unknown}`; did you mean `{}`?", text::nearest(unknown, known).unwrap_or_default()));
+            return self.complain(format!(
+                "There is no context `{unknown}`; did you mean `{}`?",
+                text::nearest(unknown, known).unwrap_or_default()
+            ));
         }
         fleet.watch(&names);
         self.stack.clear();
@@ -203,7 +216,11 @@ impl Dashboard {
 
     fn flip_bell(&mut self) {
         self.settings.bell ^= true;
-        self.say(if self.settings.bell { "The bell rings when a marked row fails or finishes." } else { "The bell is off." });
+        self.say(if self.settings.bell {
+            "The bell rings when a marked row fails or finishes."
+        } else {
+            "The bell is off."
+        });
     }
 
     fn flip_mouse(&mut self) {
@@ -232,10 +249,17 @@ impl Dashboard {
 
     fn open_menu(&mut self) {
         let (title, offers, about) = match (self.stack.last(), self.lists.current().targets()) {
-            (Some(Screen::Details(details)), _) => (details.title.clone(), details.own_offers(), details.target.clone()),
+            (Some(Screen::Details(details)), _) => {
+                (details.title.clone(), details.own_offers(), details.target.clone())
+            }
             (_, targets) if targets.len() > 1 => {
-                let offer = |(label, action): (&str, Action)| Offer { label: label.into(), targets: targets.clone(), action };
-                (text::plural(targets.len(), "row"), [("Sync", Action::sync())].into_iter().chain(BULK_ACTIONS).map(offer).collect(), None)
+                let offer =
+                    |(label, action): (&str, Action)| Offer { label: label.into(), targets: targets.clone(), action };
+                (
+                    text::plural(targets.len(), "row"),
+                    [("Sync", Action::sync())].into_iter().chain(BULK_ACTIONS).map(offer).collect(),
+                    None,
+                )
             }
             (_, mut targets) => match targets.pop() {
                 Some(target) => (target.name.to_string(), Vec::new(), Some(target)),

@@ -67,12 +67,20 @@ impl Dashboard {
         let counts = self.lists.tally().text(State::Progressing);
         let counts = if self.lists.is_final() || counts.is_empty() { counts } else { counts + Tone::Dim.on(" so far") };
         let room = canvas.put_right(line.padded(), &counts);
-        canvas.on_click(Rect { x: room.right(), width: line.right() - room.right().min(line.right()), ..line }, Click::Command(Command::Problems));
+        canvas.on_click(
+            Rect { x: room.right(), width: line.right() - room.right().min(line.right()), ..line },
+            Click::Command(Command::Problems),
+        );
         let mut room = canvas.write(room, "syncdeck", Tone::Heading);
+        if self.recording.is_some() {
+            room = canvas.write(room, "  ● recording", Tone::Bad);
+        }
         for context in &watched {
             let standing = self.lists.standing().in_context(context);
             let freshness = match standing.headline(canvas, watched.len() == 1) {
-                _ if fleet.is_snapshot() && !standing.is_loading() => Tone::Dim.on(format!("as of {}", text::timestamp(canvas.now))),
+                _ if fleet.is_snapshot() && !standing.is_loading() => {
+                    Tone::Dim.on(format!("as of {}", text::timestamp(canvas.now)))
+                }
                 headline => headline,
             };
             let lock = if self.is_writable(context) || fleet.is_snapshot() { "" } else { " read-only" };
@@ -94,15 +102,25 @@ impl Dashboard {
     fn draw_trail(&self, canvas: &mut Canvas, line: Rect) {
         let aside = match self.stack.last() {
             Some(Screen::Log(log)) => log.attempt(),
-            _ => self.subject().and_then(|target| self.lists.row(target)).map(|row| row_in_brief(row, canvas)).unwrap_or_default(),
+            _ => self
+                .subject()
+                .and_then(|target| self.lists.row(target))
+                .map(|row| row_in_brief(row, canvas))
+                .unwrap_or_default(),
         };
         let context = self.subject().filter(|target| self.services.fleet.watched() != [target.context.clone()]);
         let context = Tone::Accent.on(context.map(|target| format!("  in {}", target.context)).unwrap_or_default());
-        let mut steps = [self.lists.current().title()].into_iter().chain(self.stack.iter().map(Screen::title)).dedup().collect_vec();
+        let mut steps = [self.lists.current().title()]
+            .into_iter()
+            .chain(self.stack.iter().map(Screen::title))
+            .dedup()
+            .collect_vec();
         let here = Tone::Strong.on(steps.pop().unwrap_or_default()) + context;
         let fits = width_of(&here.0) + width_of(&aside.0) + 4 <= line.width;
         let room = if fits { canvas.put_right(line.padded(), &aside) } else { line.padded() };
-        let way = |skipped: usize| Tone::Dim.on(steps[skipped..].iter().map(|step| format!("{step} › ")).join("")) + here.clone();
+        let way = |skipped: usize| {
+            Tone::Dim.on(steps[skipped..].iter().map(|step| format!("{step} › ")).join("")) + here.clone()
+        };
         let trail = (0..steps.len()).map(way).find(|trail| width_of(&trail.0) <= room.width).unwrap_or(here);
         canvas.put(room, &trail.0);
     }
@@ -126,9 +144,16 @@ impl Dashboard {
             Some(Screen::Log(log)) => log.hints(),
             None => {
                 let writes = [Command::Sync, Command::Refresh, Command::Actions].into_iter().filter(|_| is_writable);
-                let finding = [(Command::Search, Tone::Dim.on("filter")), hint(Command::OnlyProblems), hint(Command::Palette)];
+                let finding =
+                    [(Command::Search, Tone::Dim.on("filter")), hint(Command::OnlyProblems), hint(Command::Palette)];
                 let rest = [Command::Mark, Command::Diff, Command::Yaml, Command::Sort, Command::Group, Command::Quit];
-                [Command::Open, Command::Logs].into_iter().chain(writes).map(hint).chain(finding).chain(rest.map(hint)).collect()
+                [Command::Open, Command::Logs]
+                    .into_iter()
+                    .chain(writes)
+                    .map(hint)
+                    .chain(finding)
+                    .chain(rest.map(hint))
+                    .collect()
             }
         }
     }
@@ -136,7 +161,10 @@ impl Dashboard {
 
 /// The columns that its list always shows.
 fn row_in_brief(row: &Row, canvas: &mut Canvas) -> Text {
-    let columns = Kind::of(&row.key.ty).map_or(&[][..], |kind| kind.columns).iter().filter(|column| column.shown == Shown::Always);
+    let columns = Kind::of(&row.key.ty)
+        .map_or(&[][..], |kind| kind.columns)
+        .iter()
+        .filter(|column| column.shown == Shown::Always);
     let cells = columns.map(|column| cell_text(Field::Own(column), row, canvas)).filter(|cell| !cell.is_empty());
     cells.reduce(|all, next| all + "  " + next).unwrap_or_default()
 }

@@ -20,7 +20,10 @@ impl Dashboard {
     pub fn handle(&mut self, mut events: Vec<Event>) -> bool {
         events.retain(|event| match event {
             Event::Key(key) => key.kind != KeyEventKind::Release,
-            Event::Mouse(mouse) => matches!(mouse.kind, MouseEventKind::Down(MouseButton::Left) | MouseEventKind::ScrollUp | MouseEventKind::ScrollDown),
+            Event::Mouse(mouse) => matches!(
+                mouse.kind,
+                MouseEventKind::Down(MouseButton::Left) | MouseEventKind::ScrollUp | MouseEventKind::ScrollDown
+            ),
             Event::Paste(_) | Event::Resize(..) => true,
             Event::FocusGained | Event::FocusLost => false,
         });
@@ -47,10 +50,14 @@ impl Dashboard {
             return self.type_in_prompt(event);
         }
         match (scope, self.keymap.lookup(key, scope)) {
-            (Scope::Dialog, Some(Bound::Command(command))) => self.answer(Press { key: Some(event), command: Some(command), alone }),
+            (Scope::Dialog, Some(Bound::Command(command))) => {
+                self.answer(Press { key: Some(event), command: Some(command), alone })
+            }
             (Scope::Dialog, _) => self.answer(Press { key: Some(event), command: None, alone }),
             (_, Some(bound)) => self.run_bound(bound, ""),
-            (Scope::Editor, None) => self.details().into_iter().for_each(|details| details.redraft(|editor| editor.input(event))),
+            (Scope::Editor, None) => {
+                self.details().into_iter().for_each(|details| details.redraft(|editor| editor.input(event)))
+            }
             (_, None) => key.place().into_iter().for_each(|place| self.show_tab(place)),
         }
     }
@@ -128,9 +135,9 @@ impl Dashboard {
         let was_selected = match (&mut self.dialog, self.stack.last_mut()) {
             (Some(Dialog::Menu(menu)), _) => menu.body.pager.click(line),
             (Some(Dialog::Write(write)), _) => {
- write.pager().click(line);
- false
-}
+                write.pager().click(line);
+                false
+            }
             (None, Some(Screen::Details(details))) => details.page_mut().pager.click(line),
             (None, None) => self.lists.current_mut().click(line),
             _ => false,
@@ -146,7 +153,9 @@ impl Dashboard {
             (Some(Dialog::Write(write)), _) => write.pager().scroll(motion),
             (Some(_), _) => self.click_command(if lines < 0 { Command::Up } else { Command::Down }),
             (None, None) => self.lists.current_mut().go(motion),
-            (None, Some(Screen::Log(log))) => log.viewer.iter_mut().for_each(|viewer| viewer.run(LogCommand::Scroll(lines))),
+            (None, Some(Screen::Log(log))) => {
+                log.viewer.iter_mut().for_each(|viewer| viewer.run(LogCommand::Scroll(lines)))
+            }
             (None, Some(Screen::Details(details))) => match &mut details.pane {
                 Some(pane) if target == Some(Click::LogPane) => pane.run(LogCommand::Scroll(lines)),
                 _ if details.is_editing => details.editor().into_iter().for_each(|editor| editor.scroll(lines)),

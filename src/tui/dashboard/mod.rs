@@ -21,7 +21,7 @@ use super::{
     theme::Themes,
 };
 use crate::{
-    fleet::{Fleet, RowChange},
+    fleet::{Fleet, RowChange, recording::Recording},
     model::{Ref, State, Text, Time},
     settings::{self, Settings},
     systems,
@@ -45,6 +45,10 @@ pub struct Dashboard {
     errand: Option<Job<Outcome>>,
     /// A line in place of the hints, until the next key or this time.
     notice: Option<(Text, Instant)>,
+    /// With its file's name.
+    recording: Option<(Recording, String)>,
+    /// The end of a recording, and what to say about it.
+    closing: Option<Job<Text>>,
     drawn: Drawn,
     /// Whether the last command was a refused attempt to leave.
     is_leaving: bool,
@@ -82,6 +86,8 @@ impl Dashboard {
             background: Vec::new(),
             errand: None,
             notice: None,
+            recording: None,
+            closing: None,
             drawn: Drawn::default(),
             is_leaving: false,
             effects: Vec::new(),
@@ -133,12 +139,18 @@ impl Dashboard {
 
     pub fn catch_up(&mut self) -> Urgency {
         let now = self.now();
-        let shown = |dashboard: &Self| dashboard.subject().and_then(|target| dashboard.lists.row(target)).map(std::sync::Arc::as_ptr);
+        let shown = |dashboard: &Self| {
+            dashboard.subject().and_then(|target| dashboard.lists.row(target)).map(std::sync::Arc::as_ptr)
+        };
         let (before, urgency) = (shown(self), self.lists.catch_up(now, self.stack.is_empty()));
         match std::mem::take(&mut self.lists.news).last().filter(|_| self.settings.bell) {
             Some(row) => {
                 let (state, why) = (row.state(now), row.why(now));
-                self.say(state.mark(format!("{}: {}", row.key.name, if why.is_empty() { state.into() } else { why.as_ref() })));
+                self.say(state.mark(format!(
+                    "{}: {}",
+                    row.key.name,
+                    if why.is_empty() { state.into() } else { why.as_ref() }
+                )));
                 self.effects.push(Effect::Ring);
                 Urgency::Rows
             }
@@ -168,6 +180,12 @@ impl Dashboard {
         if let Some(Screen::Log(log)) = self.stack.last_mut() {
             log.update(&self.services);
         }
+        if self.recording.as_ref().is_some_and(|(recording, _)| recording.has_failed()) {
+            self.flip_recording();
+        }
+        if let Some(ending) = self.closing.as_ref().and_then(Job::take) {
+            self.say(ending);
+        }
         self.update_writes();
     }
 
@@ -194,6 +212,9 @@ impl Dashboard {
     pub fn expires_in(&self) -> Option<Duration> {
         let review = self.lists.review_at().map(|at| (at - self.now()).to_std().unwrap_or_default());
         let notice = self.notice.as_ref().map(|(_, until)| until.saturating_duration_since(Instant::now()));
-        [self.drawn.expires_in, notice, review.filter(|_| !self.services.fleet.is_snapshot())].into_iter().flatten().min()
+        [self.drawn.expires_in, notice, review.filter(|_| !self.services.fleet.is_snapshot())]
+            .into_iter()
+            .flatten()
+            .min()
     }
 }

@@ -29,7 +29,9 @@ impl Dashboard {
     /// The object that the cursor is on: a row, an entry's object, or the page's own.
     pub(super) fn selection(&self) -> Option<Ref> {
         match self.stack.last() {
-            Some(Screen::Details(details)) => details.pager().entry().and_then(|entry| entry.object.clone()).or(details.target.clone()),
+            Some(Screen::Details(details)) => {
+                details.pager().entry().and_then(|entry| entry.object.clone()).or(details.target.clone())
+            }
             Some(Screen::Log(_)) => None,
             None => self.lists.current().selected().map(|row| row.key.clone()),
         }
@@ -74,7 +76,9 @@ impl Dashboard {
         let same = self.details().filter(|details| details.target.as_ref() == Some(&target));
         let view = match same {
             Some(details) if focus.is_none() => return details.show_named(tab.unwrap_or_default()),
-            Some(details) if tab.is_none_or(|name| details.tab().is_some_and(|own| own.name == name)) => details.focused(focus),
+            Some(details) if tab.is_none_or(|name| details.tab().is_some_and(|own| own.name == name)) => {
+                details.focused(focus)
+            }
             _ => View { focus, ..Default::default() },
         };
         let is_its_entry = origin.object.as_ref() == Some(&target) && Kind::of(&target.ty).is_none();
@@ -121,7 +125,9 @@ impl Dashboard {
             Some(details) => details.pager().marked().iter().filter_map(|entry| entry.object.clone()).collect(),
             None => self.lists.current().targets(),
         };
-        let diff_tab = |target: &Ref| systems::tabs(&target.ty).into_iter().find(|tab| tab.command.is_some_and(|(command, _)| command == "diff"));
+        let diff_tab = |target: &Ref| {
+            systems::tabs(&target.ty).into_iter().find(|tab| tab.command.is_some_and(|(command, _)| command == "diff"))
+        };
         if targets.len() < 2 {
             let candidates = [targets.pop(), self.selection(), self.subject().cloned()];
             targets.extend(candidates.into_iter().flatten().find(|target| diff_tab(target).is_some()));
@@ -131,19 +137,26 @@ impl Dashboard {
             [] => self.say(Tone::Dim.on("There is no diff here.")),
             [one] => self.open_tab(one.clone(), diff_tab(one).map(|tab| tab.name), None, Entry::default()),
             [first, ..] => {
-                let (title, context) = (format!("diff of {}", text::plural(targets.len(), "app")), first.context.clone());
-                self.push(Details::single(title, LivePage::new(&context, move |view, world| diff::folded(&targets, view, world))));
+                let (title, context) =
+                    (format!("diff of {}", text::plural(targets.len(), "app")), first.context.clone());
+                self.push(Details::single(
+                    title,
+                    LivePage::new(&context, move |view, world| diff::folded(&targets, view, world)),
+                ));
             }
         }
     }
 
     pub(super) fn open_journal(&mut self) {
-        let (writer, context) = (self.services.writer.clone(), self.services.fleet.watched().into_iter().next().unwrap_or_default());
+        let (writer, context) =
+            (self.services.writer.clone(), self.services.fleet.watched().into_iter().next().unwrap_or_default());
         self.open_once("Journal", LivePage::new(&context, move |_, _| Ok(writer.journal())));
     }
 
     pub(super) fn open_owners(&mut self, object: &str) {
-        let Some((kind, name)) = object.split_once(['/', ' ']).map(|(kind, name)| (kind.to_owned(), name.trim().to_owned())) else {
+        let Some((kind, name)) =
+            object.split_once(['/', ' ']).map(|(kind, name)| (kind.to_owned(), name.trim().to_owned()))
+        else {
             return self.complain("Write the object as KIND/NAME, such as deployment/checkout.");
         };
         let contexts = self.services.fleet.watched();
@@ -160,10 +173,13 @@ fn list_owners(page: &mut Page, kind: &str, name: &str, world: &World) {
     page.heading(world.context());
     let entry = |owner: Ref| {
         let kind = Kind::of(&owner.ty).map_or(owner.ty.kind.as_str(), |kind| kind.name);
-        Entry::new([Tone::Dim.on(kind), Tone::Dim.on(owner.namespace.as_str()), owner.name.as_str().into()]).object(owner)
+        Entry::new([Tone::Dim.on(kind), Tone::Dim.on(owner.namespace.as_str()), owner.name.as_str().into()])
+            .object(owner)
     };
     match shared::owners(kind, name, world) {
-        Ok(owners) if owners.is_empty() => page.paragraph(format!("Nothing that is watched here manages {kind}/{name}.")),
+        Ok(owners) if owners.is_empty() => {
+            page.paragraph(format!("Nothing that is watched here manages {kind}/{name}."))
+        }
         Ok(owners) => page.table(&[], owners.into_iter().map(entry)),
         Err(unread) => page.paragraph(shared::unread_note("its owners", &unread)),
     }

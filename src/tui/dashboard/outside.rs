@@ -2,6 +2,7 @@
 
 use std::{
     io,
+    path::Path,
     process::{Command, ExitStatus, Stdio},
 };
 
@@ -9,10 +10,11 @@ use itertools::Itertools;
 
 use super::{Dashboard, Effect};
 use crate::{
-    model::{Location, Ref},
+    fleet::recording,
+    model::{Location, Ref, State},
     systems::argo::web_url,
     text,
-    tui::{editor::Handover, screen::Screen},
+    tui::{editor::Handover, job::Job, screen::Screen},
 };
 
 const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
@@ -33,7 +35,12 @@ impl Dashboard {
         let listed = |target: &Ref| crate::systems::Kind::of(&target.ty).is_some();
         let Some(target) = self.selection().filter(listed).or(self.subject().cloned()) else { return };
         self.look_up(target, "the web address", web_url, |dashboard, url| {
-            let opened = tokio::process::Command::new(OPENER).arg(&url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+            let opened = tokio::process::Command::new(OPENER)
+                .arg(&url)
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn();
             dashboard.say(format!("{} {url}", if opened.is_ok() { "Opened and copied" } else { "Copied" }));
             dashboard.effects.push(Effect::Copy(url));
         });
@@ -51,14 +58,19 @@ impl Dashboard {
 
     pub(super) fn open_k9s(&mut self) {
         let Some(target) = self.object_to_hand_over() else { return };
-        self.look_up(target, "the address", |target, world| world.locate(target), |dashboard, location| {
-            let Location { context, group, plural, namespace, name, .. } = location;
-            let resource = [plural, group].iter().filter(|part| !part.is_empty()).join(".");
-            let mut k9s = Command::new("k9s");
-            k9s.arg(format!("--context={context}")).arg(format!("--command={resource} /{name}"));
-            k9s.args((!namespace.is_empty()).then(|| format!("--namespace={namespace}")));
-            dashboard.effects.push(Effect::Run(k9s, None));
-        });
+        self.look_up(
+            target,
+            "the address",
+            |target, world| world.locate(target),
+            |dashboard, location| {
+                let Location { context, group, plural, namespace, name, .. } = location;
+                let resource = [plural, group].iter().filter(|part| !part.is_empty()).join(".");
+                let mut k9s = Command::new("k9s");
+                k9s.arg(format!("--context={context}")).arg(format!("--command={resource} /{name}"));
+                k9s.args((!namespace.is_empty()).then(|| format!("--namespace={namespace}")));
+                dashboard.effects.push(Effect::Run(k9s, None));
+            },
+        );
     }
 
     pub(super) fn run_own_command(&mut self, place: usize) {
@@ -100,6 +112,33 @@ impl Dashboard {
     }
 
     pub(super) fn flip_recording(&mut self) {
-        self.complain("Recording is not wired yet.");
+        match self.recording.take() {
+            Some((recording, file)) => {
+                self.closing = Some(Job::once(&self.services.wake, async move {
+                    match recording.stop().await {
+                        Ok(()) => State::Ok.mark(format!("Recorded; `syncdeck --from {file}` opens it.")),
+                        Err(error) => State::Failed.mark(format!("The recording {file} is cut short: {error}")),
+                    }
+                }));
+            }
+            None => {
+                let file = format!("syncdeck-{}.rec", self.now().format("%Y%m%d-%H%M%S"));
+                match recording::start(&self.services.fleet, Path::new(&file)) {
+                    Ok(recording) => {
+                        self.say(format!("Recording to {file}."));
+                        self.recording = Some((recording, file));
+                    }
+                    Err(error) => self.complain(format!("Could not record: {error}")),
+                }
+            }
+        }
+    }
+
+    /// Closes a recording, so that its last seconds are in the file.
+    pub async fn close(self) -> io::Result<()> {
+        match self.recording {
+            Some((recording, _)) => recording.stop().await,
+            None => Ok(()),
+        }
     }
 }

@@ -88,7 +88,9 @@ impl Dashboard {
                 self.apply_search();
                 self.prompt.take_if(|prompt| matches!(prompt, Prompt::Search(Search { mistake: None, .. })));
             }
-            (Some(Prompt::Search(_)), KeyCode::Up | KeyCode::Down) if self.stack.is_empty() => self.lists.current_mut().go(motion),
+            (Some(Prompt::Search(_)), KeyCode::Up | KeyCode::Down) if self.stack.is_empty() => {
+                self.lists.current_mut().go(motion)
+            }
             (Some(prompt), _) => {
                 prompt.input().press(key);
                 self.suggest();
@@ -127,7 +129,13 @@ impl Dashboard {
                 fields.into_iter().map(|field| (field.id().into(), String::new())).collect()
             }
             Command::Filter => self.settings.filters.clone().into_iter().collect(),
-            Command::Context => self.services.fleet.contexts().iter().map(|context| (context.name.to_string(), context.server.clone())).collect(),
+            Command::Context => self
+                .services
+                .fleet
+                .contexts()
+                .iter()
+                .map(|context| (context.name.to_string(), context.server.clone()))
+                .collect(),
             _ => Vec::new(),
         }
     }

@@ -35,9 +35,13 @@ pub fn choices_of(action: &mut Action, single: bool) -> Vec<(Command, Choice<'_>
             (Command::Reason, Words(&mut sync.reason)),
         ],
         Action::Prune { resources } => vec![(Command::Resources, Resources(resources))],
-        Action::Rollback { prune, dry_run, .. } => vec![(Command::WithPrune, Flag(prune)), (Command::DryRun, Flag(dry_run))],
+        Action::Rollback { prune, dry_run, .. } => {
+            vec![(Command::WithPrune, Flag(prune)), (Command::DryRun, Flag(dry_run))]
+        }
         Action::Delete { cascade } => vec![(Command::Cascade, Flag(cascade))],
-        Action::Upgrade { version, channel } => vec![(Command::Version, Setting(version)), (Command::Channel, Setting(channel))],
+        Action::Upgrade { version, channel } => {
+            vec![(Command::Version, Setting(version)), (Command::Channel, Setting(channel))]
+        }
         _ => Vec::new(),
     };
     choices.retain(|(_, choice)| single || !matches!(choice, Resources(_) | Revisions(_) | Options(_)));
@@ -47,7 +51,12 @@ pub fn choices_of(action: &mut Action, single: bool) -> Vec<(Command, Choice<'_>
 /// A choice as the dialog shows it: dim while it is at its default.
 pub fn labelled(command: Command, value: Option<String>) -> Hint {
     let label = command.about().hint;
-    (command, value.map_or(Tone::Dim.on(format!("{label}…")), |value| Tone::Warning.on(format!("{label}: {}", text::clip(&value, 24)))))
+    (
+        command,
+        value.map_or(Tone::Dim.on(format!("{label}…")), |value| {
+            Tone::Warning.on(format!("{label}: {}", text::clip(&value, 24)))
+        }),
+    )
 }
 
 impl Choice<'_> {
@@ -68,7 +77,7 @@ impl Choice<'_> {
     pub fn text(&self) -> String {
         match self {
             Self::Words(text) => text.to_string(),
- Self::Setting(value) => value.as_deref().unwrap_or_default().into(),
+            Self::Setting(value) => value.as_deref().unwrap_or_default().into(),
             Self::Revisions(revisions) => revisions.join(","),
             _ => String::new(),
         }
@@ -92,13 +101,21 @@ impl Choice<'_> {
                     let namespace = Tone::Dim.on(resource.namespace.as_deref().unwrap_or_default());
                     vec![format!("{}/{}", resource.kind, resource.name).into(), namespace, state.clone()]
                 };
-                offered.resources.iter().map(|(resource, state)| (cells(resource, state), chosen.contains(resource))).collect()
+                offered
+                    .resources
+                    .iter()
+                    .map(|(resource, state)| (cells(resource, state), chosen.contains(resource)))
+                    .collect()
             }
             Self::Options(_) => offered.options.iter().map(|(option, on)| (vec![option.into()], *on)).collect(),
             _ => return None,
         };
         let ticked = lines.iter().positions(|(_, on)| *on).map(|place| place.to_string()).collect();
-        let mut page = Page::note(if matches!(self, Self::Resources(_)) { "With none marked, it is for all of them." } else { "Those marked are used." });
+        let mut page = Page::note(if matches!(self, Self::Resources(_)) {
+            "With none marked, it is for all of them."
+        } else {
+            "Those marked are used."
+        });
         page.table(&[], lines.into_iter().enumerate().map(|(place, (cells, _))| Entry::new(cells).id(place)));
         Some((page, ticked))
     }

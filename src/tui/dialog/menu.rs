@@ -28,16 +28,22 @@ pub struct Menu {
 impl Menu {
     /// Lists these offers, and then those of the object `about`, if it is of a listed kind.
     pub fn new(title: String, mut offers: Vec<Offer>, about: Option<Ref>, services: &Services) -> Self {
-        let contexts = offers.iter().flat_map(|offer| &offer.targets).chain(&about).map(|target| &target.context).unique();
+        let contexts =
+            offers.iter().flat_map(|offer| &offer.targets).chain(&about).map(|target| &target.context).unique();
         let (context, Services { fleet, writer, .. }) = (text::some_of(contexts, 3), services.clone());
         let job = Job::reporting(&services.wake, |reporter| async move {
             let mut unread = None;
             if let Some((kind, target)) = about.and_then(|target| Some((Kind::of(&target.ty)?, target))) {
                 let context = target.context.clone();
-                let own: Read<_> = fleet.ask(&context, move |world| (kind.offers)(&world.existing(&target)?, world)).await;
+                let own: Read<_> =
+                    fleet.ask(&context, move |world| (kind.offers)(&world.existing(&target)?, world)).await;
                 own.map_or_else(|why| unread = Some(why), |own| offers.extend(own));
             }
-            let is_first = |&(place, offer): &(usize, &Offer)| !offers[..place].iter().any(|earlier| (&earlier.targets, &earlier.action) == (&offer.targets, &offer.action));
+            let is_first = |&(place, offer): &(usize, &Offer)| {
+                !offers[..place]
+                    .iter()
+                    .any(|earlier| (&earlier.targets, &earlier.action) == (&offer.targets, &offer.action))
+            };
             let offers = offers.iter().enumerate().filter(is_first).map(|(_, offer)| offer.clone()).collect_vec();
             reporter.report(page(&offers, vec![None; offers.len()], unread.as_ref()));
             let barred = join_all(offers.iter().map(|offer| writer.barred(offer))).await;

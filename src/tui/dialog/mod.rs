@@ -54,7 +54,13 @@ struct Frame<'a> {
 
 impl Frame<'_> {
     /// Returns the extra lines.
-    fn draw(self, canvas: &mut Canvas, body: &mut LivePage, selectable: bool, services: &Services) -> ratatui::layout::Rect {
+    fn draw(
+        self,
+        canvas: &mut Canvas,
+        body: &mut LivePage,
+        selectable: bool,
+        services: &Services,
+    ) -> ratatui::layout::Rect {
         let width = canvas.dialog_width(self.width);
         body.update(services, width + 2);
         let heights: Vec<_> = self.hints.iter().map(|hints| canvas.flow(hints, width).len() as u16).collect();

@@ -20,7 +20,12 @@ pub struct Question {
 
 impl Question {
     pub fn allow_host(context: Str, host: String, question: String) -> Self {
-        Self { context, host, body: LivePage::fixed(Page::from(vec![Block::Paragraph(question.into())])), gate: Gate::default() }
+        Self {
+            context,
+            host,
+            body: LivePage::fixed(Page::from(vec![Block::Paragraph(question.into())])),
+            gate: Gate::default(),
+        }
     }
 
     pub fn press(&self, press: Press, services: &Services) -> Reply {
@@ -37,6 +42,11 @@ impl Question {
         let allow = self.gate.is_open().then(|| (Command::Confirm, Tone::Strong.on("allow")));
         let hints = &[[hint(Command::Decline)].into_iter().chain(allow).collect()];
         let title = Tone::Heading.on(format!("Allow {}?", self.host));
-        Frame { title, context: &self.context, width: 70, extra: 0, hints }.draw(canvas, &mut self.body, false, services);
+        Frame { title, context: &self.context, width: 70, extra: 0, hints }.draw(
+            canvas,
+            &mut self.body,
+            false,
+            services,
+        );
     }
 }

@@ -14,17 +14,27 @@ impl Keymap {
     pub fn help(&self, settings: &Settings) -> Page {
         let line = |bound, name: String, help: &str| {
             let keys = self.keys(bound).join(" ");
-            Entry::new([Tone::Accent.on(format!("{keys:15}")), Tone::Dim.on(format!("{:19}", format!(":{name}"))), help.into()])
+            Entry::new([
+                Tone::Accent.on(format!("{keys:15}")),
+                Tone::Dim.on(format!("{:19}", format!(":{name}"))),
+                help.into(),
+            ])
         };
         let mut page = Page::note(DIGITS);
         for (section, commands) in SECTIONS {
             page.heading(*section);
-            page.table(&[], commands.iter().map(|&command| line(Bound::Command(command), usage(command), command.about().help)));
+            page.table(
+                &[],
+                commands.iter().map(|&command| line(Bound::Command(command), usage(command), command.about().help)),
+            );
         }
         if !settings.commands.is_empty() {
             page.heading("Your commands");
             let steps = settings.commands.iter().enumerate();
-            page.table(&[], steps.map(|(place, step)| line(Bound::StepOut(place), step.name.clone(), "Run it on what is selected")));
+            page.table(
+                &[],
+                steps.map(|(place, step)| line(Bound::StepOut(place), step.name.clone(), "Run it on what is selected")),
+            );
         }
         page
     }
@@ -61,7 +71,10 @@ prune = []
             format!("| {keys} | `{}` | {} |\n", usage(command), command.about().help)
         };
         let tables = SECTIONS.iter().map(|(section, commands)| {
-            format!("\n## {section}\n\n| Keys | Command | What it does |\n|---|---|---|\n{}", commands.iter().map(row).join(""))
+            format!(
+                "\n## {section}\n\n| Keys | Command | What it does |\n|---|---|---|\n{}",
+                commands.iter().map(row).join("")
+            )
         });
         format!("{INTRODUCTION}\n{DIGITS}\n{}", tables.collect::<String>())
     }

@@ -31,7 +31,7 @@ impl List {
         canvas.rule(area.cut_top(1), self.narrowing(), self.extent(standing));
         let room = if self.rows.all().is_empty() { area.height / 2 } else { area.height / 5 };
         let width = area.padded().width;
-let warnings = standing.warnings(canvas).into_iter().flat_map(|warning| wrapped(warning, width));
+        let warnings = standing.warnings(canvas).into_iter().flat_map(|warning| wrapped(warning, width));
         for line in warnings.take(room.into()) {
             canvas.put(area.cut_top(1).padded(), &line);
         }
@@ -46,7 +46,8 @@ let warnings = standing.warnings(canvas).into_iter().flat_map(|warning| wrapped(
         if area.height >= 12 {
             self.draw_why(canvas, area.cut_bottom(if area.width < 140 { 3 } else { 2 }));
         }
-        let mixed = Mixed { kinds: self.kind.is_none(), contexts: !standing.0.iter().map(|(context, _)| context).all_equal() };
+        let mixed =
+            Mixed { kinds: self.kind.is_none(), contexts: !standing.0.iter().map(|(context, _)| context).all_equal() };
         let columns = self.table.lay_out(self.columns(), mixed, area.width.saturating_sub(GUTTER + 1));
         self.draw_titles(canvas, area.cut_top(1), &columns);
         self.height = area.height.into();
@@ -55,7 +56,9 @@ let warnings = standing.warnings(canvas).into_iter().flat_map(|warning| wrapped(
         for ((line, place), index) in self.drawn.iter().zip(area.rows()).zip(self.top..) {
             match line {
                 Line::Row(row) => self.draw_row(canvas, place, row, &columns),
-                Line::Heading { name, size, tally, open } => self.draw_heading(canvas, place, name, *size, *tally, *open),
+                Line::Heading { name, size, tally, open } => {
+                    self.draw_heading(canvas, place, name, *size, *tally, *open)
+                }
             }
             if index == self.cursor {
                 canvas.paint(place, Part::Selected);
@@ -71,7 +74,9 @@ let warnings = standing.warnings(canvas).into_iter().flat_map(|warning| wrapped(
             (!self.filter_text.is_empty()).then(|| Tone::Accent.on(format!("/{}", self.filter_text))),
             sieve.only_problems.then(|| Tone::Warning.on("problems only")),
             sieve.group_by.map(|field| Tone::Dim.on(format!("by {}", field.id()))),
-            (sort != Sort::WORST_FIRST).then(|| Tone::Dim.on(format!("sorted by {}{}", sort.by.id(), if sort.reversed { ", reversed" } else { "" }))),
+            (sort != Sort::WORST_FIRST).then(|| {
+                Tone::Dim.on(format!("sorted by {}{}", sort.by.id(), if sort.reversed { ", reversed" } else { "" }))
+            }),
             (!self.marks.is_empty()).then(|| Tone::Strong.on(format!("{} marked", text::count(self.marks.len())))),
         ];
         parts.into_iter().flatten().reduce(|all, next| all + Tone::Dim.on(" · ") + next).unwrap_or_default()
@@ -89,14 +94,23 @@ let warnings = standing.warnings(canvas).into_iter().flat_map(|warning| wrapped(
 
     fn why_empty(&self, canvas: &Canvas, standing: &Standing, is_final: bool) -> Text {
         let (title, back) = (self.title(), canvas.keymap.spell(Command::Back));
-        let elsewhere = format!("{} switches context, and `syncdeck --demo` needs no cluster.", canvas.keymap.spell(Command::Context));
+        let elsewhere = format!(
+            "{} switches context, and `syncdeck --demo` needs no cluster.",
+            canvas.keymap.spell(Command::Context)
+        );
         let only_problems = self.kind.is_none() || (self.rows.sieve().only_problems && !self.rows.all().is_empty());
         match self.kind {
             Some(kind) if standing.is_absent() => format!("{} is not installed here. {elsewhere}", kind.ty).into(),
             _ if !standing.is_counted() => Tone::Dim.on(format!("Loading {title}…")),
-            _ if !is_final && (only_problems || !self.filter_text.is_empty()) => Tone::Dim.on("None so far; rows are still loading…"),
-            _ if !self.filter_text.is_empty() => format!("Nothing matches /{}. {back} drops the filter.", self.filter_text).into(),
-            _ if standing.has_gaps() => Tone::Dim.on(format!("What could not be read is unknown, not empty. {elsewhere}")),
+            _ if !is_final && (only_problems || !self.filter_text.is_empty()) => {
+                Tone::Dim.on("None so far; rows are still loading…")
+            }
+            _ if !self.filter_text.is_empty() => {
+                format!("Nothing matches /{}. {back} drops the filter.", self.filter_text).into()
+            }
+            _ if standing.has_gaps() => {
+                Tone::Dim.on(format!("What could not be read is unknown, not empty. {elsewhere}"))
+            }
             _ if only_problems => State::Ok.mark("No problems.") + Tone::Dim.on(format!(" {back} shows the rest.")),
             _ => Tone::Dim.on(format!("There are no {title} in the watched namespaces. New ones will show up here.")),
         }
@@ -141,7 +155,9 @@ let warnings = standing.warnings(canvas).into_iter().flat_map(|warning| wrapped(
 
     fn draw_heading(&self, canvas: &mut Canvas, line: Rect, name: &str, size: usize, tally: Tally, open: bool) {
         let group = self.rows.groups().get(name).map_or(&[][..], |group| &group.rows);
-        let kind = self.kind.or_else(|| group.iter().map(|row| &row.key.ty).all_equal_value().ok().and_then(crate::systems::Kind::of));
+        let kind = self
+            .kind
+            .or_else(|| group.iter().map(|row| &row.key.ty).all_equal_value().ok().and_then(crate::systems::Kind::of));
         let size = text::plural(size, kind.map_or("object", |kind| kind.name));
         let field = self.rows.sieve().group_by.unwrap_or(Field::Name);
         let name = match name {
@@ -149,7 +165,11 @@ let warnings = standing.warnings(canvas).into_iter().flat_map(|warning| wrapped(
             "" => format!("no {}", field.id()),
             name => text::short_revision(name).into(),
         };
-        let words = if field == Field::Cause { Tone::Strong.on(format!("{size}: {name}")) } else { Tone::Strong.on(name) + Tone::Dim.on(format!("  {size}")) };
+        let words = if field == Field::Cause {
+            Tone::Strong.on(format!("{size}: {name}"))
+        } else {
+            Tone::Strong.on(name) + Tone::Dim.on(format!("  {size}"))
+        };
         let room = canvas.put_right(line.padded(), &tally.text(State::Ok));
         canvas.put(room, &(Tone::Dim.on(if open { "▾ " } else { "▸ " }) + words).0);
     }

@@ -33,7 +33,8 @@ pub fn is_problem(row: &Row, now: Time) -> bool {
 impl Field {
     /// The fields of a list whose kind has these columns.
     pub fn all(columns: &'static [Column]) -> impl Iterator<Item = Self> + Clone {
-        let common = [Self::State, Self::Name, Self::Namespace, Self::Context, Self::Kind, Self::Age, Self::Why, Self::Cause];
+        let common =
+            [Self::State, Self::Name, Self::Namespace, Self::Context, Self::Kind, Self::Age, Self::Why, Self::Cause];
         columns.iter().map(Self::Own).chain(common)
     }
 
@@ -64,7 +65,9 @@ impl Field {
 
     pub fn cell(self, row: &Row, now: Time) -> Cell<'_> {
         match self {
-            Self::State => verdict(row, now).map_or(Cell::Empty, |state| Cell::Marked(<&str>::from(state).into(), state)),
+            Self::State => {
+                verdict(row, now).map_or(Cell::Empty, |state| Cell::Marked(<&str>::from(state).into(), state))
+            }
             Self::Context => Cell::Toned(row.key.context.as_str().into(), Tone::Dim),
             Self::Kind => Cell::Toned(Kind::of(&row.key.ty).map_or("", |kind| kind.name).into(), Tone::Dim),
             Self::Namespace => Cell::Toned(row.key.namespace.as_str().into(), Tone::Dim),

@@ -142,7 +142,11 @@ mod tests {
 
     #[test]
     fn each_form_picks_its_rows() {
-        let rows = [row("cart-prod", State::Ok, "shop", 1), row("cart-dev", State::Failed, "shop", 90), row("wiki", State::Ok, "", 600)];
+        let rows = [
+            row("cart-prod", State::Ok, "shop", 1),
+            row("cart-dev", State::Failed, "shop", 90),
+            row("wiki", State::Ok, "", 600),
+        ];
         for (text, expected) in [
             ("CART", "cart-prod cart-dev"),
             ("!cart", "wiki"),
@@ -159,14 +163,16 @@ mod tests {
             ("-l team notin (shop),team", "wiki"),
         ] {
             let filter = Filter::parse(text, COLUMNS).unwrap();
-            let names: Vec<_> = rows.iter().filter(|row| filter.accepts(row, NOW)).map(|row| row.key.name.as_str()).collect();
+            let names: Vec<_> =
+                rows.iter().filter(|row| filter.accepts(row, NOW)).map(|row| row.key.name.as_str()).collect();
             assert_eq!(names.join(" "), expected, "{text}");
         }
     }
 
     #[test]
     fn any_text_parses_or_says_why_not() {
-        let pieces = ["age", "name", "team", " ", "!", "=", "~", "<", ">", "\"", "(", ")", " in ", ",", "-l", "9y", "界"];
+        let pieces =
+            ["age", "name", "team", " ", "!", "=", "~", "<", ">", "\"", "(", ")", " in ", ",", "-l", "9y", "界"];
         let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..5000 {
             let text: String = (0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();

@@ -17,7 +17,10 @@ use crate::{
     settings::{self, Settings},
     systems::{self, Kind},
     text,
-    tui::{canvas::{Canvas, Click}, keymap::Command},
+    tui::{
+        canvas::{Canvas, Click},
+        keymap::Command,
+    },
 };
 
 /// Changes taken in at a time: few enough for a key that arrives meanwhile to be answered within a frame.
@@ -57,12 +60,22 @@ impl Lists {
             let list = Kind::named(&columns.kind.text).and_then(|kind| lists.iter_mut().find(|list| list.is_of(kind)));
             let list = list.ok_or_else(|| columns.kind.unknown("kind", systems::kinds().map(|kind| kind.name)))?;
             for id in &columns.ids {
-                let field = list.field(&id.text).map_err(|_| id.unknown("column", Field::all(list.columns()).map(Field::id)))?;
+                let field = list
+                    .field(&id.text)
+                    .map_err(|_| id.unknown("column", Field::all(list.columns()).map(Field::id)))?;
                 list.flip_column(field);
             }
         }
         let standings = vec![Standing::default(); lists.len()];
-        Ok(Self { lists, standings, chosen: None, backlog: VecDeque::new(), awaited: None, review_at: None, news: Vec::new() })
+        Ok(Self {
+            lists,
+            standings,
+            chosen: None,
+            backlog: VecDeque::new(),
+            awaited: None,
+            review_at: None,
+            news: Vec::new(),
+        })
     }
 
     fn problems(&self) -> usize {
@@ -112,7 +125,9 @@ impl Lists {
 
     /// The lists that have a tab: the kinds that are installed, and the problems.
     fn tabbed(&self) -> Vec<usize> {
-        (0..self.lists.len()).filter(|&place| self.standings[place].is_present() || place == self.place() || place == self.problems()).collect()
+        (0..self.lists.len())
+            .filter(|&place| self.standings[place].is_present() || place == self.place() || place == self.problems())
+            .collect()
     }
 
     pub fn show_tab(&mut self, tab: usize) {
@@ -137,7 +152,8 @@ impl Lists {
                 (true, false) => format!(" {count}+?"),
                 (false, _) => format!(" {count}"),
             };
-            let (key, click) = if list.kind.is_some() { (tab + 1, Click::Tab(tab)) } else { (0, Click::Command(Command::Problems)) };
+            let (key, click) =
+                if list.kind.is_some() { (tab + 1, Click::Tab(tab)) } else { (0, Click::Command(Command::Problems)) };
             (Tone::Accent.on(format!("{key} ")) + list.title() + Tone::Dim.on(count), click)
         });
         (tabs.collect(), tabbed.iter().position(|&place| place == self.place()).unwrap_or(0))
@@ -161,13 +177,19 @@ impl Lists {
         let changes = self.backlog.front_mut().into_iter().flatten().take(BITE).collect_vec();
         self.backlog.pop_front_if(|batch| batch.len() == 0);
         self.apply(&changes, now);
-        let standings = self.awaited.take_if(|_| self.backlog.is_empty()).filter(|standings| *standings != self.standings);
+        let standings =
+            self.awaited.take_if(|_| self.backlog.is_empty()).filter(|standings| *standings != self.standings);
         let stands_otherwise = standings.map(|standings| self.standings = standings).is_some();
         if self.is_final() {
             self.lists.iter_mut().filter(|list| list.anchor.is_none()).for_each(List::pin);
         }
         match () {
-            () if stands_otherwise || was_final != self.is_final() || (in_front && self.current().looks_different()) => Urgency::Rows,
+            () if stands_otherwise
+                || was_final != self.is_final()
+                || (in_front && self.current().looks_different()) =>
+            {
+                Urgency::Rows
+            }
             () if counts(self) != counts_before => Urgency::Counts,
             () => Urgency::Unseen,
         }
@@ -197,7 +219,9 @@ impl Lists {
     fn is_news(&self, row: &Row, now: Time) -> bool {
         let before = || self.row(&row.key).and_then(|old| verdict(old, now));
         self.lists.iter().any(|list| list.marks.contains(&row.key))
-            && before().zip(verdict(row, now)).is_some_and(|(before, state)| before != state && state != State::Progressing)
+            && before()
+                .zip(verdict(row, now))
+                .is_some_and(|(before, state)| before != state && state != State::Progressing)
     }
 
     fn overdue_at(&self, row: &Row) -> Option<Time> {

@@ -51,7 +51,19 @@ impl List {
     fn new(kind: Option<&'static Kind>, now: Time) -> Self {
         let sieve = Sieve { group_by: kind.is_none().then_some(Field::Cause), ..Sieve::default() };
         let (outline, table, filter_text, marks, drawn) = Default::default();
-        Self { kind, rows: Rows::new(sieve, now), outline, table, filter_text, marks, anchor: None, cursor: 0, top: 0, height: 0, drawn }
+        Self {
+            kind,
+            rows: Rows::new(sieve, now),
+            outline,
+            table,
+            filter_text,
+            marks,
+            anchor: None,
+            cursor: 0,
+            top: 0,
+            height: 0,
+            drawn,
+        }
     }
 
     pub fn title(&self) -> &'static str {
@@ -146,9 +158,14 @@ impl List {
     fn under_cursor(&self) -> Vec<Ref> {
         match self.line() {
             Some(Line::Row(row)) => vec![row.key.clone()],
-            Some(Line::Heading { name, .. }) => {
-                self.rows.groups().get(&name).into_iter().flat_map(|group| &group.rows).map(|row| row.key.clone()).collect()
-            }
+            Some(Line::Heading { name, .. }) => self
+                .rows
+                .groups()
+                .get(&name)
+                .into_iter()
+                .flat_map(|group| &group.rows)
+                .map(|row| row.key.clone())
+                .collect(),
             None => Vec::new(),
         }
     }

@@ -51,7 +51,9 @@ impl PartialEq for Line {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Row(a), Self::Row(b)) => Arc::ptr_eq(a, b),
-            (Self::Heading { name, tally, .. }, Self::Heading { name: other, tally: theirs, .. }) => name == other && tally == theirs,
+            (Self::Heading { name, tally, .. }, Self::Heading { name: other, tally: theirs, .. }) => {
+                name == other && tally == theirs
+            }
             _ => false,
         }
     }
@@ -73,7 +75,8 @@ impl Outline {
     }
 
     fn starts_open(&self, rows: &Rows) -> bool {
-        self.start_open.unwrap_or_else(|| rows.groups().values().map(|group| group.rows.len()).sum::<usize>() <= OPEN_UP_TO)
+        self.start_open
+            .unwrap_or_else(|| rows.groups().values().map(|group| group.rows.len()).sum::<usize>() <= OPEN_UP_TO)
     }
 
     /// Causes go worst first and then largest first, and a cause with one row needs no heading.
@@ -99,7 +102,12 @@ impl Outline {
         let group = rows.groups().get(&section.name).filter(|_| index < self.length)?;
         match (index - section.start).checked_sub(usize::from(section.headed)) {
             Some(place) => group.rows.get(place).cloned().map(Line::Row),
-            None => Some(Line::Heading { name: section.name.clone(), size: group.rows.len(), tally: group.tally, open: section.open }),
+            None => Some(Line::Heading {
+                name: section.name.clone(),
+                size: group.rows.len(),
+                tally: group.tally,
+                open: section.open,
+            }),
         }
     }
 

@@ -56,7 +56,9 @@ impl Sort {
     fn at(self, clock: Time) -> impl Fn(&Arc<Row>, &Arc<Row>) -> Ordering + Copy {
         move |a, b| {
             let order = self.by.compare(a, b, clock);
-            (if self.reversed { order.reverse() } else { order }).then_with(|| a.key.name.cmp(&b.key.name)).then_with(|| a.key.cmp(&b.key))
+            (if self.reversed { order.reverse() } else { order })
+                .then_with(|| a.key.name.cmp(&b.key.name))
+                .then_with(|| a.key.cmp(&b.key))
         }
     }
 }
@@ -229,7 +231,10 @@ mod tests {
     };
 
     fn outline(rows: &Rows) -> (Tally, Vec<(Str, Tally, Vec<*const Row>)>) {
-        let groups = rows.groups.iter().map(|(name, group)| (name.clone(), group.tally, group.rows.iter().map(Arc::as_ptr).collect()));
+        let groups = rows
+            .groups
+            .iter()
+            .map(|(name, group)| (name.clone(), group.tally, group.rows.iter().map(Arc::as_ptr).collect()));
         (rows.tally, groups.collect())
     }
 

@@ -35,7 +35,9 @@ impl Standing {
 
     /// Whether every row is there, if only in brief.
     pub fn is_counted(&self) -> bool {
-        !self.0.is_empty() && !self.any(|status| matches!(status, ListStatus::Discovering | ListStatus::Loading { counted: false, .. }))
+        !self.0.is_empty()
+            && !self
+                .any(|status| matches!(status, ListStatus::Discovering | ListStatus::Loading { counted: false, .. }))
     }
 
     pub fn has_gaps(&self) -> bool {
@@ -50,7 +52,9 @@ impl Standing {
             ListStatus::Loading { so_far, .. } => Some(*so_far),
             _ => None,
         });
-        if let Some(ListStatus::Stale { since, cause }) = statuses().find(|status| matches!(status, ListStatus::Stale { .. })) {
+        if let Some(ListStatus::Stale { since, cause }) =
+            statuses().find(|status| matches!(status, ListStatus::Stale { .. }))
+        {
             State::Attention.mark(format!("stale for {}{}", canvas.age(*since), because(cause)))
         } else if let Some(so_far) = loaded.reduce(|sum, each| sum + each) {
             State::Progressing.mark(format!("loading {}…", text::count(so_far)))
@@ -58,7 +62,9 @@ impl Standing {
             State::Progressing.mark("connecting…")
         } else if self.any(|status| *status == ListStatus::Live) {
             Tone::Good.on("● live")
-        } else if let Some(ListStatus::Unreadable(why)) = statuses().find(|status| matches!(status, ListStatus::Unreadable(_))) {
+        } else if let Some(ListStatus::Unreadable(why)) =
+            statuses().find(|status| matches!(status, ListStatus::Unreadable(_)))
+        {
             State::Unknown.mark(format!("unreadable{}", because(why)))
         } else {
             Tone::Dim.on("nothing to watch")
@@ -68,10 +74,13 @@ impl Standing {
     /// Above a list: why it may be wrong or short.
     pub fn warnings(&self, canvas: &mut Canvas) -> Vec<Text> {
         let warning = |(context, status): &(Str, ListStatus)| match status {
-            ListStatus::Stale { since, cause } => {
-                Some(State::Attention.mark(format!("Rows of {context} are as of {} ago; retrying: {cause}", canvas.age(*since))))
+            ListStatus::Stale { since, cause } => Some(
+                State::Attention
+                    .mark(format!("Rows of {context} are as of {} ago; retrying: {cause}", canvas.age(*since))),
+            ),
+            ListStatus::Unreadable(why) => {
+                Some(State::Unknown.mark(format!("Rows of {context} could not be read: {why}")))
             }
-            ListStatus::Unreadable(why) => Some(State::Unknown.mark(format!("Rows of {context} could not be read: {why}"))),
             _ => None,
         };
         let mut warnings: Vec<_> = self.0.iter().filter_map(warning).collect();

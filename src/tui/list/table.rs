@@ -95,13 +95,16 @@ impl Table {
         let gap = if room < 100 { 1 } else { 2 };
         let leading = [Field::Context, Field::Kind, Field::Namespace, Field::Name, Field::State];
         let fields = leading.into_iter().chain(own.iter().map(Field::Own)).chain([Field::Age, Field::Cause]);
-        let mut columns: Vec<_> = fields.map(|field| (field, self.width_of(field, room), self.rule(field, mixed))).collect();
+        let mut columns: Vec<_> =
+            fields.map(|field| (field, self.width_of(field, room), self.rule(field, mixed))).collect();
         let used = |columns: &[(Field, u16, Shown)]| -> u16 {
             columns.iter().filter(|(.., rule)| *rule == Shown::Always).map(|(_, width, _)| width + gap).sum()
         };
         let for_why = |wanted| if self.wish(Field::Why) == Some(false) { 0 } else { wanted };
         for place in 0..columns.len() {
-            if columns[place].2 == Shown::IfWide && used(&columns) + columns[place].1 + gap + for_why(ROOM_FOR_WHY) <= room {
+            if columns[place].2 == Shown::IfWide
+                && used(&columns) + columns[place].1 + gap + for_why(ROOM_FOR_WHY) <= room
+            {
                 columns[place].2 = Shown::Always;
             }
         }
@@ -112,12 +115,14 @@ impl Table {
         }
         // Still too narrow: the kind's last columns give way, unless the user asked for them.
         for place in (0..columns.len()).rev() {
-            if lack(&columns) > 0 && matches!(columns[place].0, Field::Own(_)) && self.wish(columns[place].0).is_none() {
+            if lack(&columns) > 0 && matches!(columns[place].0, Field::Own(_)) && self.wish(columns[place].0).is_none()
+            {
                 columns[place].2 = Shown::OnRequest;
             }
         }
         let why = (self.wish(Field::Why) != Some(false)).then(|| (Field::Why, room.saturating_sub(used(&columns))));
-        let chosen = columns.into_iter().filter(|(.., rule)| *rule == Shown::Always).map(|(field, width, _)| (field, width));
+        let chosen =
+            columns.into_iter().filter(|(.., rule)| *rule == Shown::Always).map(|(field, width, _)| (field, width));
         let widths: Vec<_> = chosen.chain(why).collect();
         self.shown = widths.iter().map(|&(field, _)| field).collect();
         Columns { widths, gap }

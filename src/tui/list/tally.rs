@@ -52,7 +52,8 @@ impl Tally {
 
     /// `✗ 12  ◐ 31`, for the states up to this one.
     pub fn text(self, up_to: State) -> Text {
-        let counts = self.states().filter(|&(state, _)| state <= up_to).map(|(state, count)| state.mark(text::count(count)));
+        let counts =
+            self.states().filter(|&(state, _)| state <= up_to).map(|(state, count)| state.mark(text::count(count)));
         counts.reduce(|all, next| all + "  " + next).unwrap_or_default()
     }
 }

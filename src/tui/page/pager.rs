@@ -45,11 +45,14 @@ impl Pager {
 
     /// Shows a new version, keeping the selection on its entry.
     pub fn set(&mut self, content: Arc<Content>) {
-        let (was, line) = (self.entry().and_then(|entry| entry.id.clone()), self.selected_lines().map(|lines| lines.start));
+        let (was, line) =
+            (self.entry().and_then(|entry| entry.id.clone()), self.selected_lines().map(|lines| lines.start));
         self.content = content;
         self.spans = vec![0..0; self.items().len()];
         for (item, lines) in &self.content.laid.lines.iter().enumerate().chunk_by(|(_, line)| line.item) {
-            if let Some((span, (first, last))) = item.and_then(|item| self.spans.get_mut(item)).zip(lines.map(|(at, _)| at).minmax().into_option()) {
+            if let Some((span, (first, last))) =
+                item.and_then(|item| self.spans.get_mut(item)).zip(lines.map(|(at, _)| at).minmax().into_option())
+            {
                 *span = first..last + 1;
             }
         }
@@ -122,9 +125,15 @@ impl Pager {
             Some(lines) => lines.end <= self.top + self.height,
             None => false,
         };
-        let next = if !self.in_view(current) && is_ahead(current) { Some(current) } else { current.checked_add_signed(direction) };
+        let next = if !self.in_view(current) && is_ahead(current) {
+            Some(current)
+        } else {
+            current.checked_add_signed(direction)
+        };
         let reach = self.top.saturating_sub(2)..self.top + self.height + 2;
-        match next.filter(|&next| self.spans.get(next).is_some_and(|lines| lines.end > reach.start && lines.start < reach.end)) {
+        match next.filter(|&next| {
+            self.spans.get(next).is_some_and(|lines| lines.end > reach.start && lines.start < reach.end)
+        }) {
             Some(next) => {
                 self.selected = Some(next);
                 self.show_selection();
@@ -198,14 +207,19 @@ impl Pager {
 
     /// Goes to the first match from the top of the screen.
     pub fn search(&mut self, wanted: &str) {
-        self.search = RegexBuilder::new(&regex::escape(wanted)).case_insensitive(true).build().ok().filter(|_| !wanted.is_empty());
+        self.search = RegexBuilder::new(&regex::escape(wanted))
+            .case_insensitive(true)
+            .build()
+            .ok()
+            .filter(|_| !wanted.is_empty());
         self.found = None;
         self.next_match(true);
     }
 
     pub fn next_match(&mut self, forward: bool) {
         let Some(search) = &self.search else { return };
-        let (lines, from) = (&self.content.laid.lines, self.found.map_or(self.top, |found| found + usize::from(forward)));
+        let (lines, from) =
+            (&self.content.laid.lines, self.found.map_or(self.top, |found| found + usize::from(forward)));
         let mut around = (from.min(lines.len())..lines.len()).chain(0..from.min(lines.len()));
         let matches = |&at: &usize| search.is_match(&plain(&lines[at]));
         self.found = if forward { around.find(matches) } else { around.rfind(matches) };

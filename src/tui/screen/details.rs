@@ -46,7 +46,17 @@ impl Details {
     }
 
     fn with_pages(title: String, pages: Vec<LivePage>) -> Self {
-        Self { title, target: None, origin: Entry::default(), tabs: Vec::new(), pages, active: 0, pane: None, editor: None, is_editing: false }
+        Self {
+            title,
+            target: None,
+            origin: Entry::default(),
+            tabs: Vec::new(),
+            pages,
+            active: 0,
+            pane: None,
+            editor: None,
+            is_editing: false,
+        }
     }
 
     pub fn page(&self) -> &LivePage {
@@ -123,7 +133,8 @@ impl Details {
 
     /// The selected entry's log and, if this page is one of logs, its place here.
     pub fn selected_log(&self) -> (Option<LogSource>, Option<Listing>) {
-        let (page, entry) = (self.pager().page(), self.pager().entry().filter(|entry| entry.log.is_some()).unwrap_or(&self.origin));
+        let (page, entry) =
+            (self.pager().page(), self.pager().entry().filter(|entry| entry.log.is_some()).unwrap_or(&self.origin));
         let listing = |(target, tab)| Listing { target, tab, variant: page.variant, entry: entry.id.clone() };
         (entry.log.clone(), self.target.clone().zip(self.tab()).filter(|_| page.log_pane).map(listing))
     }
@@ -149,7 +160,10 @@ impl Details {
             (Command::Back, self.editor.is_none()),
         ];
         let discard = self.editor.as_ref().map(|_| (Command::Back, Tone::Dim.on("discard the draft")));
-        discard.into_iter().chain(commands.into_iter().filter(|&(_, fits)| fits).map(|(command, _)| hint(command))).collect()
+        discard
+            .into_iter()
+            .chain(commands.into_iter().filter(|&(_, fits)| fits).map(|(command, _)| hint(command)))
+            .collect()
     }
 
     pub fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, services: &Services) {
@@ -157,7 +171,11 @@ impl Details {
             self.draw_tabs(canvas, area.cut_top(1));
         }
         if let Some(editor) = self.editor() {
-            let place = if area.width >= SIDE_BY_SIDE { area.cut_left(area.width * 2 / 5) } else { area.cut_top(area.height / 2) };
+            let place = if area.width >= SIDE_BY_SIDE {
+                area.cut_left(area.width * 2 / 5)
+            } else {
+                area.cut_top(area.height / 2)
+            };
             if !place.is_empty() {
                 editor.draw(place, canvas.buffer, canvas.theme);
             }
@@ -168,8 +186,18 @@ impl Details {
             self.pages.iter_mut().enumerate().filter(|(place, _)| *place != active).for_each(|(_, page)| page.pause());
         }
         let is_behind = self.page().is_loading() && self.pager().line_count() > 0;
-        canvas.rule(area.cut_top(1), self.page().variants(), if is_behind { Tone::Busy.on("loading…") } else { self.pager().status() });
-        for line in self.page().warning().into_iter().flat_map(|warning| wrapped(warning, area.padded().width)).collect::<Vec<_>>() {
+        canvas.rule(
+            area.cut_top(1),
+            self.page().variants(),
+            if is_behind { Tone::Busy.on("loading…") } else { self.pager().status() },
+        );
+        for line in self
+            .page()
+            .warning()
+            .into_iter()
+            .flat_map(|warning| wrapped(warning, area.padded().width))
+            .collect::<Vec<_>>()
+        {
             canvas.put(area.cut_top(1).padded(), &line);
         }
         self.draw_pane(canvas, &mut area, services);
@@ -179,7 +207,8 @@ impl Details {
 
     fn draw_tabs(&self, canvas: &mut Canvas, line: Rect) {
         let labels = |numbered: bool| -> Vec<(Text, Click)> {
-            let number = |place: usize| Tone::Accent.on(if numbered { format!("{} ", place + 1) } else { String::new() });
+            let number =
+                |place: usize| Tone::Accent.on(if numbered { format!("{} ", place + 1) } else { String::new() });
             self.tabs.iter().enumerate().map(|(place, tab)| (number(place) + tab.name, Click::Tab(place))).collect()
         };
         let numbers_fit = labels(true).iter().map(|(label, _)| width_of(&label.0) + 2).sum::<u16>() <= line.width;
@@ -189,7 +218,9 @@ impl Details {
     /// The selected entry's log gets what the page leaves, and at least two fifths.
     fn draw_pane(&mut self, canvas: &mut Canvas, area: &mut Rect, services: &Services) {
         let pager = self.pager();
-        let Some(log) = pager.entry().and_then(|entry| entry.log.clone()).filter(|_| pager.page().log_pane && area.height >= 6) else {
+        let Some(log) =
+            pager.entry().and_then(|entry| entry.log.clone()).filter(|_| pager.page().log_pane && area.height >= 6)
+        else {
             self.pane = None;
             return;
         };

@@ -44,7 +44,11 @@ pub struct Listing {
 }
 
 /// The log that shows what is wrong with an object: the one wanted, its first finding's, or else its last hook's.
-pub fn find_log(object: &Arc<Object>, wanted: Option<LogSource>, world: &World) -> Read<Option<(LogSource, Option<Listing>)>> {
+pub fn find_log(
+    object: &Arc<Object>,
+    wanted: Option<LogSource>,
+    world: &World,
+) -> Read<Option<(LogSource, Option<Listing>)>> {
     let Some(kind) = Kind::of(&object.key.ty) else { return Ok(None) };
     let tab = kind.tabs.iter().find(|tab| tab.command.is_some_and(|(command, _)| command == "hooks"));
     let page = tab.map(|tab| (tab.show)(object, &View::default(), world)).transpose();
@@ -88,8 +92,18 @@ impl FullLog {
         let page = self.attempts.as_ref().map(|page| page.pager.page());
         let earlier = page.is_some_and(|page| page.variant > 0).then_some(Command::Earlier);
         let later = page.is_some_and(|page| page.variant + 1 < page.variants.len()).then_some(Command::Later);
-        let containers = self.viewer.as_ref().is_some_and(|viewer| viewer.source().streams.len() > 1).then_some(Command::Container);
-        let always = [Command::Search, Command::Save, Command::Wrap, Command::Follow, Command::Back, Command::Timestamps, Command::Copy, Command::PreviousRun];
+        let containers =
+            self.viewer.as_ref().is_some_and(|viewer| viewer.source().streams.len() > 1).then_some(Command::Container);
+        let always = [
+            Command::Search,
+            Command::Save,
+            Command::Wrap,
+            Command::Follow,
+            Command::Back,
+            Command::Timestamps,
+            Command::Copy,
+            Command::PreviousRun,
+        ];
         [earlier, later, containers].into_iter().flatten().chain(always).map(hint).collect()
     }
 
@@ -105,7 +119,8 @@ impl FullLog {
             return;
         }
         page.pager.select(|entry| entry.id == self.entry && entry.log.is_some());
-        let is_other_attempt = self.shown.replace(page.pager.page().variant).is_some_and(|shown| shown != page.pager.page().variant);
+        let is_other_attempt =
+            self.shown.replace(page.pager.page().variant).is_some_and(|shown| shown != page.pager.page().variant);
         match page.pager.entry().and_then(|entry| entry.log.clone()) {
             Some(source) => services.show_log(&mut self.viewer, source),
             None if is_other_attempt => self.viewer = None,

@@ -25,7 +25,8 @@ impl Details {
         }
         // An entry may stand for other objects, as a set's app does. A key never narrows its action to one resource.
         let elsewhere = self.pager().entry().into_iter().chain([&self.origin]).flat_map(offers_of);
-        let mut elsewhere = elsewhere.filter(|offer| offer.action.verb() == action.verb() && !offer.targets.contains(&target));
+        let mut elsewhere =
+            elsewhere.filter(|offer| offer.action.verb() == action.verb() && !offer.targets.contains(&target));
         Some(match elsewhere.next() {
             Some(offer) if matches!(action, Action::Refresh { .. }) => Offer { action, ..offer.clone() },
             Some(offer) => offer.clone(),

@@ -20,14 +20,22 @@ const WIDTH: u16 = 110;
 
 impl Write {
     pub fn draw(&mut self, canvas: &mut Canvas, services: &Services) {
-        if matches!(self.stage, Stage::Ready | Stage::Asking(_)) && matches!(self.focus, Focus::Choices | Focus::Name(_)) {
+        if matches!(self.stage, Stage::Ready | Stage::Asking(_))
+            && matches!(self.focus, Focus::Choices | Focus::Name(_))
+        {
             self.gate.show(canvas);
         }
         let title = Tone::Heading.on(self.preview.as_ref().map_or_else(|| self.offer.label.clone(), Preview::title));
         let status = self.status().map(|status| wrapped(status, canvas.dialog_width(WIDTH))).unwrap_or_default();
         let has_input = matches!(self.focus, Focus::Name(_) | Focus::Field(..));
         let hints = &[self.choice_hints(), self.answer_hints()];
-        let frame = Frame { title, context: &self.contexts, width: WIDTH, extra: status.len() as u16 + u16::from(has_input), hints };
+        let frame = Frame {
+            title,
+            context: &self.contexts,
+            width: WIDTH,
+            extra: status.len() as u16 + u16::from(has_input),
+            hints,
+        };
         let mut extra = match &mut self.focus {
             Focus::Ticks(.., list) => frame.draw(canvas, list, true, services),
             _ => frame.draw(canvas, &mut self.body, false, services),
@@ -44,14 +52,25 @@ impl Write {
     fn status(&self) -> Option<Text> {
         match (&self.focus, &self.stage, self.preview.as_ref().map(Preview::verdict)) {
             (Focus::Field(Command::Revision, _), ..) => {
-                let tracked = self.preview.as_ref().and_then(Preview::choices).map(|choices| choices.revisions.join(","));
-                Some(format!("A revision for each source, separated by commas; empty for {}", tracked.unwrap_or_default()).into())
+                let tracked =
+                    self.preview.as_ref().and_then(Preview::choices).map(|choices| choices.revisions.join(","));
+                Some(
+                    format!(
+                        "A revision for each source, separated by commas; empty for {}",
+                        tracked.unwrap_or_default()
+                    )
+                    .into(),
+                )
             }
             (Focus::Field(command, _) | Focus::Ticks(command, ..), ..) => Some(command.about().help.into()),
             (_, Stage::Asking(question), _) => Some(Tone::Warning.on(question)),
-            (Focus::Name(_), Stage::Ready, _) => Some(Text::from("Type ") + Tone::Warning.on(self.name_to_type()?) + " to confirm:"),
+            (Focus::Name(_), Stage::Ready, _) => {
+                Some(Text::from("Type ") + Tone::Warning.on(self.name_to_type()?) + " to confirm:")
+            }
             (_, Stage::Ready, Some(Verdict::Refused)) => Some(State::Failed.mark("Refused.")),
-            (_, Stage::Ready, _) if self.overridden => Some(State::Attention.mark("Going on without the guards that could not be checked.")),
+            (_, Stage::Ready, _) if self.overridden => {
+                Some(State::Attention.mark("Going on without the guards that could not be checked."))
+            }
             (_, Stage::Ready, Some(Verdict::Unknown)) => Some(State::Unknown.mark("Not every guard could be checked.")),
             (_, Stage::Ready, _) => None,
             _ => Some(self.progress()),
@@ -62,7 +81,10 @@ impl Write {
         if !self.has_choices() || self.preview.is_none() || !matches!(self.focus, Focus::Choices) {
             return Vec::new();
         }
-        let (single, pace) = (!self.is_bulk(), self.can_pace().then(|| labelled(Command::AtOnce, self.at_once.map(|most| most.to_string()))));
+        let (single, pace) = (
+            !self.is_bulk(),
+            self.can_pace().then(|| labelled(Command::AtOnce, self.at_once.map(|most| most.to_string()))),
+        );
         choices_of(&mut self.action, single).iter().map(|(command, choice)| choice.hint(*command)).chain(pace).collect()
     }
 
@@ -72,7 +94,9 @@ impl Write {
         let (cancel, is_open) = (Some(aside(Command::Back, "cancel")), self.gate.is_open());
         let instead = self.preview.as_ref().and_then(Preview::instead).map(|offer| lead(Command::Open, &offer.label));
         let hints = match (&self.focus, &self.stage) {
-            (Focus::Ticks(..), _) => vec![Some(hint(Command::Mark)), Some(hint(Command::MarkAll)), Some(lead(Command::Open, "done")), cancel],
+            (Focus::Ticks(..), _) => {
+                vec![Some(hint(Command::Mark)), Some(hint(Command::MarkAll)), Some(lead(Command::Open, "done")), cancel]
+            }
             (Focus::Field(..), _) => vec![Some(lead(Command::Open, "done")), cancel],
             (Focus::Name(typed), _) => {
                 let confirm = (is_open && self.can_start()).then(|| lead(Command::Open, "confirm"));
@@ -80,16 +104,29 @@ impl Write {
                 vec![cancel, choices, instead.filter(|_| typed.text().is_empty()).or(confirm)]
             }
             (_, Stage::Running(..)) => {
-                vec![Some(aside(Command::Back, "hide")), self.is_bulk().then(|| aside(Command::Decline, "cancel the rest"))]
+                vec![
+                    Some(aside(Command::Back, "hide")),
+                    self.is_bulk().then(|| aside(Command::Decline, "cancel the rest")),
+                ]
             }
             (_, Stage::Finished(_)) => vec![Some(aside(Command::Back, "close"))],
             (_, Stage::Asking(_)) => {
-                vec![instead, cancel, Some(lead(Command::Decline, "go on as it is")), is_open.then(|| lead(Command::Confirm, "refresh first"))]
+                vec![
+                    instead,
+                    cancel,
+                    Some(lead(Command::Decline, "go on as it is")),
+                    is_open.then(|| lead(Command::Confirm, "refresh first")),
+                ]
             }
             _ => {
                 let confirm = if self.name_to_type().is_some() { "type the name" } else { "confirm" };
                 let override_it = (is_open && self.can_override()).then(|| hint(Command::Override));
-                vec![instead, cancel, override_it, (is_open && self.can_start()).then(|| lead(Command::Confirm, confirm))]
+                vec![
+                    instead,
+                    cancel,
+                    override_it,
+                    (is_open && self.can_start()).then(|| lead(Command::Confirm, confirm)),
+                ]
             }
         };
         hints.into_iter().flatten().collect()

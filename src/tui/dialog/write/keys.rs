@@ -43,7 +43,8 @@ impl Write {
             (Focus::Choices, Some(command), _) => return self.choose(command, press, services),
             (Focus::Name(_), Some(Command::Back), _) => return Reply::Close,
             (Focus::Name(_), Some(Command::Open), _) => return self.enter(services),
-            (Focus::Name(_), Some(Command::NextTab | Command::PreviousTab), _) | (_, Some(Command::Back | Command::Quit), _) => {
+            (Focus::Name(_), Some(Command::NextTab | Command::PreviousTab), _)
+            | (_, Some(Command::Back | Command::Quit), _) => {
                 self.focus = Focus::Choices;
             }
             (_, Some(Command::Open), _) => self.accept_field(services),
@@ -57,12 +58,15 @@ impl Write {
 
     /// Whether the plan on screen is the present one, and nothing stands in its way but consent.
     pub(super) fn can_start(&self) -> bool {
-        let passes = |preview: &Preview| preview.verdict() == Verdict::Allowed || (preview.verdict() == Verdict::Unknown && self.overridden);
+        let passes = |preview: &Preview| {
+            preview.verdict() == Verdict::Allowed || (preview.verdict() == Verdict::Unknown && self.overridden)
+        };
         matches!(self.stage, Stage::Ready) && self.preview.as_ref().is_some_and(passes)
     }
 
     pub(super) fn can_override(&self) -> bool {
-        matches!(self.stage, Stage::Ready) && self.preview.as_ref().is_some_and(|preview| preview.verdict() == Verdict::Unknown)
+        matches!(self.stage, Stage::Ready)
+            && self.preview.as_ref().is_some_and(|preview| preview.verdict() == Verdict::Unknown)
     }
 
     pub(super) fn can_pace(&self) -> bool {
@@ -71,7 +75,8 @@ impl Write {
 
     /// Until the first plan is there, keys typed ahead are taken as choices.
     pub(super) fn has_choices(&self) -> bool {
-        !matches!(self.stage, Stage::Running(..) | Stage::Finished(_)) && self.preview.as_ref().is_none_or(Preview::has_choices)
+        !matches!(self.stage, Stage::Running(..) | Stage::Finished(_))
+            && self.preview.as_ref().is_none_or(Preview::has_choices)
     }
 
     pub(super) fn name_to_type(&self) -> Option<Str> {
@@ -89,10 +94,14 @@ impl Write {
 
     fn choose(&mut self, command: Command, press: Press, services: &Services) -> Reply {
         match (command, &self.stage) {
-            (Command::Back | Command::Quit, _) | (Command::Open, Stage::Finished(_)) | (Command::Decline, Stage::Ready) => return Reply::Close,
+            (Command::Back | Command::Quit, _)
+            | (Command::Open, Stage::Finished(_))
+            | (Command::Decline, Stage::Ready) => return Reply::Close,
             (Command::Open, _) => return self.enter(services),
             (Command::Decline, Stage::Running(run, _)) => run.cancel(),
-            (Command::Decline, Stage::Asking(_)) => self.preview.clone().into_iter().for_each(|preview| self.planned(preview, services)),
+            (Command::Decline, Stage::Asking(_)) => {
+                self.preview.clone().into_iter().for_each(|preview| self.planned(preview, services))
+            }
             (Command::Confirm | Command::Override, _) if !self.gate.admits(press) => {}
             (Command::Confirm, Stage::Asking(_)) => self.refresh(services),
             (Command::Confirm, _) if self.can_start() && self.name_to_type().is_none() => self.start(services),
@@ -102,7 +111,8 @@ impl Write {
                 self.ask_for_name();
             }
             (Command::AtOnce, _) if self.can_pace() => {
-                self.focus = Focus::Field(command, Input::new(&self.at_once.map(|most| most.to_string()).unwrap_or_default()));
+                self.focus =
+                    Focus::Field(command, Input::new(&self.at_once.map(|most| most.to_string()).unwrap_or_default()));
             }
             _ if self.has_choices() => self.change(command, services),
             _ => {}
@@ -114,7 +124,10 @@ impl Write {
     fn enter(&mut self, services: &Services) -> Reply {
         match (&self.focus, self.preview.as_ref().and_then(Preview::instead)) {
             (Focus::Name(typed), _) if !typed.text().is_empty() => {
-                if self.can_start() && self.gate.is_open() && self.name_to_type().is_some_and(|name| name == typed.text()) {
+                if self.can_start()
+                    && self.gate.is_open()
+                    && self.name_to_type().is_some_and(|name| name == typed.text())
+                {
                     self.start(services);
                 }
             }
@@ -152,8 +165,12 @@ impl Write {
 
     fn accept_field(&mut self, services: &Services) {
         match std::mem::replace(&mut self.focus, Focus::Choices) {
-            Focus::Field(Command::AtOnce, input) => self.at_once = input.text().trim().parse().ok().filter(|&most| most > 0),
-            Focus::Field(command, input) => self.choice(command).into_iter().for_each(|choice| choice.set_text(input.text().trim())),
+            Focus::Field(Command::AtOnce, input) => {
+                self.at_once = input.text().trim().parse().ok().filter(|&most| most > 0)
+            }
+            Focus::Field(command, input) => {
+                self.choice(command).into_iter().for_each(|choice| choice.set_text(input.text().trim()))
+            }
             // A list that was never drawn, or had nothing to offer, says nothing about what the user wants.
             Focus::Ticks(command, offered, list) if !list.pager.items().is_empty() => {
                 let ticks = list.pager.items().iter().map(|entry| list.pager.is_marked(entry));

@@ -64,7 +64,10 @@ impl Write {
             contexts: text::some_of(targets.iter().map(|target| &target.context).unique(), 3),
             body: LivePage::fixed(Page::note(format!("Reading {}…", text::some_of(&targets, 3)))),
             action: action.clone(),
-            job: Some(Job::once(&services.wake, async move { Step::Prepared(writer.prepare(&targets, &action).await) })),
+            job: Some(Job::once(
+                &services.wake,
+                async move { Step::Prepared(writer.prepare(&targets, &action).await) },
+            )),
             offer,
             is_revised: false,
             preview: None,
@@ -182,13 +185,15 @@ impl Write {
             return;
         };
         let (writer, action) = (services.writer.clone(), self.action.clone());
-        self.job = Some(Job::once(&services.wake, async move { Step::Planned(writer.revise(&preview, &action).await) }));
+        self.job =
+            Some(Job::once(&services.wake, async move { Step::Planned(writer.revise(&preview, &action).await) }));
         (self.stage, self.is_revised, self.outlook) = (Stage::Planning, false, None);
     }
 
     fn start(&mut self, services: &Services) {
         let Some(preview) = &self.preview else { return };
-        let approval = Approval { ignore_unknown: self.overridden, pace: self.at_once.map_or(Pace::Send, Pace::AtOnce) };
+        let approval =
+            Approval { ignore_unknown: self.overridden, pace: self.at_once.map_or(Pace::Send, Pace::AtOnce) };
         let mut run = services.writer.run(preview, approval);
         self.stage = Stage::Running(run.clone(), Tone::Busy.on(format!("◐ {}…", preview.title())));
         (self.focus, self.outlook) = (Focus::Choices, None);
