@@ -26,6 +26,7 @@ use crate::{demo, fleet, model::Ref, text, tui};
 pub fn main() -> ExitCode {
     #[expect(deprecated, reason = "ring is what kube uses, and it builds without CMake")]
     let _already_installed = rustls::crypto::ring::default_provider().install_default();
+    end_on_panic();
     let arguments = Arguments::parse();
     let outcome = match tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build() {
         Ok(runtime) => {
@@ -43,6 +44,15 @@ pub fn main() -> ExitCode {
             failure.exit
         })
         .into()
+}
+
+/// A panic in one task must end the program, not leave a list frozen and looking live.
+fn end_on_panic() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        std::process::exit(101);
+    }));
 }
 
 async fn run(Arguments { globals, command }: Arguments) -> Outcome {

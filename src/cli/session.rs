@@ -1,6 +1,6 @@
 //! What every command works with.
 
-use std::sync::Arc;
+use std::{io::IsTerminal, pin::pin, sync::Arc, time::Duration};
 
 use futures::future::{join_all, try_join_all};
 use itertools::Itertools;
@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Failure, Outcome, Output, Target, arguments::Globals, output};
 use crate::{
     api::{Query, Selector},
-    cluster::Access,
+    cluster::{Access, Cluster},
     demo,
     fleet::{Fleet, Launch, Origin},
     model::{Page, Ref, Row, Unread},
@@ -49,8 +49,7 @@ impl Session {
         let fleet = Fleet::open(Launch { origin, access, namespaces: globals.namespaces.clone(), options })
             .map_err(Failure::usage)?;
         for context in fleet.watched() {
-            // A login that fails is told by the first request, in the header or as the command's error.
-            let _ = fleet.cluster(&context)?.log_in_at_terminal().await;
+            log_in(&fleet.cluster(&context)?).await;
         }
         Ok(Self { fleet, settings, output: globals.output })
     }
@@ -100,5 +99,18 @@ impl Session {
     /// A remark on standard error, where it does not disturb JSON.
     pub fn warn(&self, remark: &str) {
         output::warn_line(&text::safe(remark));
+    }
+}
+
+/// Gives a credential plugin its one chance to prompt. A failure is told by the first request.
+async fn log_in(cluster: &Cluster) {
+    const WORTH_SAYING: Duration = Duration::from_secs(3);
+    if !std::io::stdin().is_terminal() {
+        return;
+    }
+    let mut login = pin!(cluster.log_in_at_terminal());
+    if tokio::time::timeout(WORTH_SAYING, &mut login).await.is_err() {
+        output::warn_line(&text::safe(&format!("Waiting for the credential plugin of {}…", cluster.context().name)));
+        let _told_later = login.await;
     }
 }

@@ -19,6 +19,9 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Every watch notices a dead token at once; one new login serves them all.
 const BETWEEN_LOGINS: Duration = Duration::from_secs(2);
 
+/// A service account's token is replaced on disk well before it expires.
+const TOKEN_FILE_HOLDS: TimeDelta = TimeDelta::minutes(1);
+
 pub(super) struct Login {
     origin: Origin,
     impersonate: Option<String>,
@@ -94,7 +97,18 @@ impl Login {
         if self.impersonate.is_some() {
             config.auth_info.impersonate.clone_from(&self.impersonate);
         }
-        let expires = plugin::resolve(&mut config.auth_info, may_prompt).await.map_err(Fault::Login)?;
+        let user = &mut config.auth_info;
+        let expires = match user.token_file.take() {
+            // kube would send the line break that ends a file saved by hand.
+            Some(path) => {
+                let token = tokio::fs::read_to_string(&path).await;
+                let token =
+                    token.map_err(|error| Fault::Login(format!("cannot read the token file {path}: {error}")))?;
+                (user.token, user.exec) = (Some(token.trim().into()), None);
+                Some(Utc::now() + TOKEN_FILE_HOLDS)
+            }
+            None => plugin::resolve(user, may_prompt).await.map_err(Fault::Login)?,
+        };
         Ok((Client::try_from(config).map_err(|error| unusable(&error))?, expires))
     }
 }

@@ -32,7 +32,7 @@ struct Credentials {
 
 /// Replaces the user's plugin, if there is one, by the credentials that it gives. Returns when they expire.
 pub(super) async fn resolve(user: &mut AuthInfo, may_prompt: bool) -> Result<Option<Time>, String> {
-    let Some(plugin) = user.exec.take().filter(|_| user.token.is_none() && user.token_file.is_none()) else {
+    let Some(plugin) = user.exec.take().filter(|_| user.token.is_none()) else {
         return Ok(None);
     };
     let program = plugin.command.as_deref().unwrap_or_default();

@@ -5,7 +5,9 @@ mod daemon;
 mod kubelet;
 mod pki;
 mod program;
+mod proxy;
 mod redis;
+mod relay;
 mod scene;
 mod server;
 mod terminal;
@@ -14,10 +16,13 @@ mod tools;
 use std::time::{Duration, Instant};
 
 pub use program::*;
+pub use proxy::*;
 pub use redis::*;
+pub use relay::*;
 pub use scene::*;
 pub use server::*;
 pub use terminal::*;
+pub use tools::on_path;
 
 /// Generous, since nothing here is timed: only a test that fails waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);

@@ -35,7 +35,9 @@ pub fn wait_on<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static
 pub struct Server {
     pub port: u16,
     pub authority: Authority,
-    client: kube::Client,
+    /// etcd's own address.
+    pub store: String,
+    pub client: kube::Client,
     kubelet: OnceLock<Kubelet>,
     arguments: Vec<String>,
     folder: PathBuf,
@@ -85,6 +87,7 @@ impl Server {
         let server = Self {
             port,
             authority,
+            store,
             client,
             kubelet: OnceLock::new(),
             arguments,
