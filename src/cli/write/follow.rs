@@ -9,9 +9,8 @@ use super::{Order, say, show};
 use crate::{
     api::{Typed, argo::Application},
     cli::{self, Exit, Failure, Output, Session},
-    fleet::write::{Approval, Outcome, Pace, Preview, Report, Writer},
+    fleet::{recorder::{HookLine, HookOutput}, write::{Approval, Outcome, Pace, Preview, Report, Writer}},
     model::{Block, Ref, State, Tone},
-    systems::argo::write::pending::{HookLine, HookOutput},
 };
 
 /// The logs of more apps than this, mixed together, help nobody.

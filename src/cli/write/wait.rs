@@ -10,7 +10,7 @@ use crate::{
     model::{Read, Ref, State, Unread, state_of},
     systems::{
         Kind,
-        argo::{APPLICATION_SET, write::pending::set, write::pending::set::Standing},
+        argo::{APPLICATION_SET, set, set::Standing},
     },
     world::World,
 };

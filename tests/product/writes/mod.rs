@@ -96,8 +96,12 @@ fn events(scene: &Scene) -> Vec<Value> {
 
 /// The library on a scene's namespace, for what the command line is too slow or too quick to show.
 fn fleet_of(namespace: &str) -> Fleet {
+    fleet_on(&Server::shared().kubeconfig(), namespace)
+}
+
+fn fleet_on(kubeconfig: &Value, namespace: &str) -> Fleet {
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let home = Program::on(&Server::shared().kubeconfig());
+    let home = Program::on(kubeconfig);
     let access = Access {
         kubeconfig: Some(home.home().join(".kube/config")),
         impersonate: None,

@@ -13,12 +13,13 @@ use itertools::Itertools;
 use parking_lot::Mutex;
 use syncdeck::{
     api::Query,
-    fleet::{Change, write::Verdict},
+    fleet::{Change, ListStatus, write::Verdict},
     model::{Action, SyncChoices},
+    systems::Kind,
 };
 
 use super::*;
-use crate::support::{path_of, wait_on};
+use crate::support::{Proxy, Treat, path_of, wait_on};
 
 const OPERATORS: usize = 2;
 const PLANS: usize = 1000;
@@ -157,4 +158,47 @@ fn an_app_created_again_under_the_same_name_is_not_the_one_that_was_chosen() {
     assert_eq!(outcome_of(&writer, &preview), "changed");
     assert_eq!(wait_on(async move { writer.revise(&preview, &Action::sync()).await.verdict() }), Verdict::Refused);
     assert_eq!(scene.get(&again).unwrap(), again);
+}
+
+#[test]
+fn a_write_whose_reply_is_lost_is_looked_up_and_never_sent_twice() {
+    let scene = Server::shared().scene();
+    let proxy = Proxy::start(&scene);
+    let program = scene.syncdeck().with_kubeconfig(&proxy.kubeconfig(&scene));
+    let is_write = |method: &str| matches!(method, "PATCH" | "DELETE");
+    let writes = || proxy.asked().iter().filter(|asked| is_write(&asked.method)).count();
+    let app = cart(&scene, json!({}));
+
+    proxy.treat(move |asked| if is_write(&asked.method) { Treat::LoseRequest } else { Treat::Pass });
+    program.run("sync app/cart --yes --no-refresh --async").exits(4).says("It was not sent again");
+    assert_eq!((writes(), scene.get(&app).unwrap()), (1, app.clone()));
+
+    proxy.treat(move |asked| if is_write(&asked.method) { Treat::LoseReply } else { Treat::Pass });
+    for line in ["sync app/cart --yes --no-refresh --async", "resume app/cart --yes", "delete app/cart --cascade=false --confirm cart"] {
+        program.run(line).exits(0);
+    }
+    assert_eq!((writes(), events(&scene).len(), scene.get(&app)), (4, 3, None));
+}
+
+#[test]
+fn a_target_chosen_from_a_stale_list_needs_an_override() {
+    let scene = Server::shared().scene();
+    let proxy = Proxy::start(&scene);
+    cart(&scene, json!({}));
+    let (kubeconfig, target) = (proxy.kubeconfig(&scene), app_ref(&scene, "cart"));
+    let namespace = target.namespace.clone();
+    let fleet = wait_on(async move {
+        let fleet = fleet_on(&kubeconfig, &namespace);
+        fleet.watch(&fleet.watched());
+        fleet
+    });
+    let verdict_once = |status: fn(&ListStatus) -> bool| {
+        eventually("the list's status", || fleet.status(Kind::of(&target.ty)?).iter().any(|(_, each)| status(each)).then_some(()));
+        let (writer, target) = (Writer::new(fleet.clone()), target.clone());
+        wait_on(async move { writer.prepare(&[target], &Action::sync()).await.verdict() })
+    };
+    assert_eq!(verdict_once(|status| matches!(status, ListStatus::Live)), Verdict::Allowed);
+    proxy.treat(|asked| if asked.path.contains("/applications?") { Treat::Answer(503, String::new()) } else { Treat::Pass });
+    proxy.close_connections();
+    assert_eq!(verdict_once(|status| matches!(status, ListStatus::Stale { .. })), Verdict::Unknown);
 }

@@ -13,6 +13,7 @@ use crate::{
         core::{DAEMON_SET, DEPLOYMENT, JOB, REPLICA_SET, STATEFUL_SET},
     },
     model::{Action, Chosen, Consent, Deletion, Offer, Plan, Read, Ref, Request, Type, Unread},
+    systems::argo::app::tracking,
     text,
     world::{World, argo::destination},
 };
@@ -71,12 +72,12 @@ fn own_object(plan: &mut Plan, app: &App, resource: &Ref, world: &World) -> Read
 }
 
 fn belongs(app: &App, live: &Arc<Object>, world: &World) -> Read<bool> {
-    let instances = [app.name().to_owned(), format!("{}_{}", app.meta().namespace, app.name())];
+    let instance = tracking::instance_name(app);
     let mut object = live.clone();
     for _ in 0..MAX_OWNERS {
         // Generated hooks of earlier operations are listed nowhere, and carry only this mark.
-        let tracked_by = object.meta.annotation("argocd.argoproj.io/tracking-id").and_then(|id| id.split(':').next());
-        if listed(app).any(|id| is(id, &object.key)) || instances.iter().any(|each| Some(each.as_str()) == tracked_by) {
+        let is_marked = tracking::instance_of(&object.meta) == Some(&instance);
+        if is_marked || listed(app).any(|id| is(id, &object.key)) {
             return Ok(true);
         }
         let Some(owner) = object.meta.controller().or(object.meta.owner_references.first()) else { break };

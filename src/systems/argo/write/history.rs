@@ -14,7 +14,7 @@ use crate::{
     model::{Action, Block, Entry, Link, Page, Read, Ref, Str, Tone, View},
     systems::{
         Tab,
-        argo::write::pending::diff,
+        argo::diff,
         shared::{age_cell, unread_note},
     },
     text,

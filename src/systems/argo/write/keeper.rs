@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::App;
 use crate::{
     model::{Read, Str},
-    systems::argo::{APPLICATION_SET, write::pending::tracking},
+    systems::argo::{APPLICATION_SET, app::tracking},
     world::World,
 };
 

@@ -9,7 +9,6 @@ mod history;
 mod keeper;
 mod offers;
 mod operation;
-pub mod pending;
 mod progress;
 mod rollback;
 mod running;

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     api::argo::{ResourceStatus, Source, SyncState},
     model::{Action, Chosen, Consent, Offer, Plan, Preparation, Read, Str, SyncChoices},
-    systems::argo::write::pending::set,
+    systems::argo::set,
     text,
     world::World,
 };
