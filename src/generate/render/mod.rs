@@ -1,0 +1,121 @@
+//! Turns a row of parameters into the Application that the controller would write.
+
+mod form;
+mod normalize;
+mod patch;
+
+pub(super) use form::{Form, Parser, Slot};
+pub(super) use normalize::normalize;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Cause, Controller, Problem, Set, changes};
+use crate::{
+    api::argo::{
+        Destination,
+        generators::{APPLICATION, RESOURCES_FINALIZER, TEMPLATE},
+    },
+    model::{Labels, Str},
+    template::{Params, Scope},
+    text,
+};
+
+/// A generated Application. It is kept as text, which takes a tenth of the memory of a tree.
+#[derive(Debug)]
+pub struct App {
+    pub name: Str,
+    pub(super) project: Str,
+    pub(super) destination: Destination,
+    /// Why the API server would refuse it.
+    pub(super) refusal: Option<String>,
+    /// Conforms to [`APPLICATION`], so equal Applications have equal text.
+    pub(super) json: Box<str>,
+}
+
+impl App {
+    pub(super) fn new(app: &Value) -> Self {
+        let text = |value: &Value| value.as_str().unwrap_or_default().into();
+        Self {
+            name: text(&app["metadata"]["name"]),
+            project: text(&app["spec"]["project"]),
+            destination: Destination::deserialize(&app["spec"]["destination"]).unwrap_or_default(),
+            refusal: changes::refusal(&app["metadata"]),
+            json: serde_json::to_string(app).unwrap_or_default().into(),
+        }
+    }
+
+    pub(super) fn value(&self) -> Value {
+        serde_json::from_str(&self.json).unwrap_or_default()
+    }
+
+    /// The whole object, fit to be shown.
+    pub fn manifest(&self) -> Value {
+        let mut app = self.value();
+        app["apiVersion"] = "argoproj.io/v1alpha1".into();
+        app["kind"] = "Application".into();
+        text::mask_value(&mut app);
+        app
+    }
+}
+
+/// The template of one top-level generator, ready for its rows.
+pub(super) struct Renderer<'a> {
+    set: &'a Set,
+    controller: &'a Controller,
+    template: Value,
+    form: Form,
+    patch: Option<Slot>,
+}
+
+impl<'a> Renderer<'a> {
+    /// `own` is the generator's `template`, which the set's fills in.
+    pub fn new(own: &Value, set: &'a Set, controller: &'a Controller, parser: &Parser) -> Result<Self, Problem> {
+        let mut template = own.clone();
+        TEMPLATE.conform(&mut template).map_err(|mismatch| Cause::fails(mismatch).at("template"))?;
+        TEMPLATE.fill(&mut template, &set.template);
+        let form = parser.form(&template, &TEMPLATE, "spec.template");
+        let patch = set.spec.template_patch.as_ref().map(|text| parser.slot(text, "spec.templatePatch"));
+        Ok(Self { set, controller, template, form, patch })
+    }
+
+    /// Leaves out all but the name and the labels, unless a patch could change those.
+    pub fn identity_only(mut self, parser: &Parser) -> Self {
+        if self.patch.is_none() {
+            let metadata = &self.template["metadata"];
+            self.template = json!({"metadata": {"name": metadata["name"], "labels": metadata["labels"]}});
+            self.form = parser.form(&self.template, &TEMPLATE, "spec.template");
+        }
+        self
+    }
+
+    pub fn identity(&self, row: &Params) -> Result<(Str, Labels), Problem> {
+        let metadata = &self.render(row)?["metadata"];
+        let labels = Labels::deserialize(&metadata["labels"]).unwrap_or_default();
+        Ok((metadata["name"].as_str().unwrap_or_default().into(), labels))
+    }
+
+    pub fn app(&self, row: &Params) -> Result<App, Problem> {
+        let mut app = self.render(row)?;
+        app["metadata"]["namespace"] = self.set.key.namespace.as_str().into();
+        if self.controller.progressive_syncs && self.set.spec.asks_for_rolling_sync() {
+            normalize::stop_auto_sync(&mut app, self.controller);
+        }
+        normalize(&mut app, self.controller);
+        Ok(App::new(&app))
+    }
+
+    fn render(&self, row: &Params) -> Result<Value, Problem> {
+        let mut scope = Scope::new(row);
+        // An empty row leaves the template as it is, without even the default finalizer.
+        let mut app = if row.is_empty() { self.template.clone() } else { self.form.render(&mut scope)? };
+        APPLICATION.conform(&mut app).map_err(|mismatch| Cause::fails(mismatch).at("spec.template"))?;
+        let preserves = self.set.spec.sync_policy.preserve_resources_on_deletion;
+        if !row.is_empty() && !preserves && app["metadata"].get("finalizers").is_none() {
+            app["metadata"]["finalizers"] = json!([RESOURCES_FINALIZER]);
+        }
+        if let Some(patch) = &self.patch {
+            patch::apply(&mut app, &patch.render(&mut scope)?).map_err(|cause| cause.at("spec.templatePatch"))?;
+        }
+        Ok(app)
+    }
+}
