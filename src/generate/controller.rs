@@ -28,7 +28,7 @@ pub struct Controller {
     pub preserved: PreservedFields,
     pub(super) new_file_globbing: bool,
     pub(super) hidden_directories: bool,
-    pub(super) progressive_syncs: bool,
+    pub progressive_syncs: bool,
     pub(super) dry_run: bool,
     /// Patterns for the namespaces, beside its own, whose sets it serves.
     pub(super) other_namespaces: Vec<String>,

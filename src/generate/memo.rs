@@ -33,7 +33,7 @@ struct Remembered<T: ?Sized> {
 
 /// A question and its answer. Answers are held weakly, and only to be told from later ones.
 enum Asked {
-    Objects(Str, Query, Read<Vec<Weak<Object>>>),
+    Objects(Str, Query, bool, Read<Vec<Weak<Object>>>),
     Probe(Str, Arc<dyn AnyProbe>, Read<Weak<dyn Any + Send + Sync>>),
     Options(Arc<Options>),
     /// Something that cannot be compared.
@@ -66,7 +66,7 @@ impl<T: ?Sized> Memo<T> {
 impl Asked {
     fn holds(&self, source: &dyn Source) -> bool {
         match self {
-            Self::Objects(context, query, then) => same(then, &source.objects(context, query.clone()), |then, now| {
+            Self::Objects(context, query, aside, then) => same(then, &source.objects(context, query.clone(), *aside), |then, now| {
                 then.iter().map(Weak::as_ptr).eq(now.iter().map(Arc::as_ptr))
             }),
             Self::Probe(context, probe, then) => same(then, &source.probe(context, probe.clone()), |then, now| {
@@ -121,10 +121,10 @@ impl Source for Tracer<'_> {
         self.source.contexts()
     }
 
-    fn objects(&self, context: &str, query: Query) -> Read<Objects> {
-        let answer = self.source.objects(context, query.clone());
+    fn objects(&self, context: &str, query: Query, aside: bool) -> Read<Objects> {
+        let answer = self.source.objects(context, query.clone(), aside);
         let held = answer.clone().map(|objects| objects.iter().map(Arc::downgrade).collect());
-        self.note(Asked::Objects(context.into(), query, held));
+        self.note(Asked::Objects(context.into(), query, aside, held));
         answer
     }
 

@@ -1,7 +1,29 @@
+//! Evaluates an ApplicationSet as its controller does: generators give rows of parameters, the template makes an
+//! Application of each, and those are held against the live ones.
+//!
+//! All of it is a pure function of the set and a [`World`](crate::world::World), with read-only rights.
+
+mod changes;
+mod clusters;
+mod controller;
+mod evaluation;
 pub mod forge;
-use std::sync::Arc;
-use crate::{api::Object, model::*, world::World};
-/// The names and labels of the Applications that the set generates. Fails unless all of them are known.
-pub fn generated_apps(_set: &Arc<Object>, _: &World) -> Read<Arc<[(Str, Labels)]>> { Err(Unread::failed("not written yet")) }
-/// A commit's subject, author and date, in one line.
-pub fn describe_commit(_repo_url: &str, _sha: &str, _: &World) -> Read<String> { Err(Unread::failed("not written yet")) }
+mod generators;
+mod git;
+mod memo;
+mod problem;
+mod render;
+mod set;
+
+pub use changes::{Change, Changes, Difference, Effect, Fetch, Hold, Workloads};
+pub use controller::Controller;
+pub use evaluation::{Evaluation, Generated, evaluate, evaluate_draft, generated_apps};
+pub use generators::{LeftOut, Node, Parameters};
+pub use git::{Dialect, Glob, describe_commit};
+pub use problem::{Cause, Problem};
+pub use render::App;
+pub use set::Set;
+
+use crate::model::Type;
+
+const APP_PROJECT: Type = Type::known("argoproj.io", "AppProject");

@@ -13,7 +13,7 @@ use crate::{
         core::ConfigMap,
     },
     generate::{Cause, Problem},
-    model::Type,
+    model::Unread,
     template::Param,
     world::{Objects, Query},
 };
@@ -60,13 +60,17 @@ fn resources(spec: &DecisionGenerator, api_version: Option<&str>, plural: Option
     let (Some(group), Some(plural)) = (group, plural) else {
         return Err(Cause::fails("the ConfigMap needs a kind, and an apiVersion of the form group/version").at("configMapRef"));
     };
-    let query = Query::new(Type::new(group, plural), &inputs.installation.namespace);
+    let ty = match inputs.installation.world.kind_of_plural(group, plural) {
+        Err(Unread::NotInstalled(absent)) => return Err(Cause::Fails(absent).at("configMapRef")),
+        read => read?,
+    };
+    let query = Query::new(ty, &inputs.installation.namespace);
     let query = match (spec.name.as_str(), spec.label_selector.0.is_empty()) {
         ("", false) => {
             selector::check_for_labels(&spec.label_selector).map_err(|cause| cause.at("labelSelector"))?;
             query.labels(spec.label_selector.clone())
         }
-        (name, true) if !name.is_empty() => query.field("metadata.name", name),
+        (name, true) if !name.is_empty() => query.named(name),
         _ => return Err(Cause::fails("it needs a name or a labelSelector, and not both").into()),
     };
     match inputs.installation.world.objects(query)? {

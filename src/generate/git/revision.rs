@@ -23,10 +23,10 @@ impl References {
 
     /// The highest tag that the revision admits, if it is a constraint and not itself a version.
     fn highest_tag(&self, revision: &str) -> Option<&str> {
-        let constraint = Constraint::parse(revision).ok().filter(|_| Version::parse(revision).is_err())?;
+        let constraint = Constraint::parse(revision).filter(|_| Version::parse(revision).is_none())?;
         let tags = self.0.keys().filter_map(|name| name.strip_prefix("refs/tags/"));
-        let versions = tags.filter_map(|tag| Some((Version::parse(tag).ok()?, tag)));
-        versions.filter(|(version, _)| constraint.check(version)).rev().max_by(|(one, _), (other, _)| one.cmp(other)).map(|(_, tag)| tag)
+        let versions = tags.filter_map(|tag| Some((Version::parse(tag)?, tag)));
+        versions.filter(|(version, _)| constraint.allows(version)).rev().max_by(|(one, _), (other, _)| one.cmp(other)).map(|(_, tag)| tag)
     }
 }
 
