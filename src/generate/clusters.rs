@@ -62,8 +62,12 @@ impl Destinations {
         let known = || self.known.as_ref().map_err(Clone::clone);
         Ok(match (destination.name.as_str(), destination.server.trim_end_matches('/')) {
             ("", "") => Some("its destination has neither a server nor a name".to_owned()),
-            ("", IN_CLUSTER) => (!self.local_enabled).then(|| "its destination is the local cluster, which is disabled".into()),
-            ("", server) => (!known()?.servers.contains(server)).then(|| format!("no cluster is registered at {server}")),
+            ("", IN_CLUSTER) => {
+                (!self.local_enabled).then(|| "its destination is the local cluster, which is disabled".into())
+            }
+            ("", server) => {
+                (!known()?.servers.contains(server)).then(|| format!("no cluster is registered at {server}"))
+            }
             (name, "") => {
                 let servers = known()?.servers_by_name.get(name).into_iter().flatten();
                 match servers.filter(|server| self.local_enabled || *server != IN_CLUSTER).count() {

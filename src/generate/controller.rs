@@ -60,8 +60,12 @@ impl Controller {
             assumptions,
             policy: policy.and_then(|word| word.parse().ok()).unwrap_or_default(),
             // Only a policy from the environment turns overrides off; a flag is read too late for that.
-            policy_override: (settings.switch("enable-policy-override", "ENABLE_POLICY_OVERRIDE", "enable.policy.override"))
-                .unwrap_or(settings.text("", "POLICY", "policy").is_none()),
+            policy_override: (settings.switch(
+                "enable-policy-override",
+                "ENABLE_POLICY_OVERRIDE",
+                "enable.policy.override",
+            ))
+            .unwrap_or(settings.text("", "POLICY", "policy").is_none()),
             preserved: PreservedFields {
                 annotations: settings.list("preserved-annotations", "global.preserved.annotations"),
                 labels: settings.list("preserved-labels", "global.preserved.labels"),
@@ -75,8 +79,11 @@ impl Controller {
                 .unwrap_or(Duration::from_secs(180)),
             scm_enabled: settings.enabled("enable.scm.providers") != Some(false),
             allowed_scm_apis: settings.list("allowed-scm-providers", "allowed.scm.providers"),
-            strict_token_refs: settings.switch("token-ref-strict-mode", "TOKENREF_STRICT_MODE", "enable.tokenref.strict.mode")
-                == Some(true),
+            strict_token_refs: settings.switch(
+                "token-ref-strict-mode",
+                "TOKENREF_STRICT_MODE",
+                "enable.tokenref.strict.mode",
+            ) == Some(true),
         })
     }
 

@@ -89,7 +89,8 @@ impl Evaluation {
             nodes[node].rows.iter().for_each(|row| rendering.add(row, renderer.as_ref()));
         }
         let mut notes: Vec<_> = set.oversights().collect();
-        notes.extend(controller.dry_run.then(|| "The controller makes dry runs, so it writes none of this.".to_owned()));
+        notes
+            .extend(controller.dry_run.then(|| "The controller makes dry runs, so it writes none of this.".to_owned()));
         let Rendering { rows, problems, .. } = rendering;
         Ok(Arc::new(Self { set, controller, nodes, rows, problems, notes }))
     }
@@ -119,10 +120,14 @@ struct Rendering {
 impl Rendering {
     fn add(&mut self, parameters: &Parameters, renderer: Option<&Renderer>) {
         let renderer = renderer.filter(|_| self.failed < MOST_FAILED_ROWS && self.bytes <= MOST_BYTES);
-        let app = renderer.and_then(|renderer| renderer.app(&parameters.params).map_err(|problem| self.fail(problem)).ok());
+        let app =
+            renderer.and_then(|renderer| renderer.app(&parameters.params).map_err(|problem| self.fail(problem)).ok());
         self.bytes += app.as_ref().map_or(0, |app| app.json.len());
         if app.is_some() && self.bytes > MOST_BYTES {
-            self.fail(Cause::unknown(format!("the Applications come to more than {} MiB", MOST_BYTES >> 20)).at("spec.template"));
+            self.fail(
+                Cause::unknown(format!("the Applications come to more than {} MiB", MOST_BYTES >> 20))
+                    .at("spec.template"),
+            );
         }
         self.rows.push(Generated { parameters: parameters.clone(), app });
     }

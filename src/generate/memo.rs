@@ -46,10 +46,17 @@ impl<T: ?Sized> Memo<T> {
     }
 
     /// `input` is whatever else the result depends on.
-    pub fn get(&self, about: &Ref, input: &str, world: &World, make: impl FnOnce(&World) -> Read<Arc<T>>) -> Read<Arc<T>> {
+    pub fn get(
+        &self,
+        about: &Ref,
+        input: &str,
+        world: &World,
+        make: impl FnOnce(&World) -> Read<Arc<T>>,
+    ) -> Read<Arc<T>> {
         let source = world.source();
         let known = self.entries.lock().get(about).map(|(_, known)| known.clone());
-        let current = known.filter(|known| *known.input == *input && known.trace.iter().all(|asked| asked.holds(source)));
+        let current =
+            known.filter(|known| *known.input == *input && known.trace.iter().all(|asked| asked.holds(source)));
         let current = current.unwrap_or_else(|| {
             let tracer = Tracer { source, trace: Mutex::default() };
             let result = make(&World::new(&tracer, world.context()));
@@ -66,9 +73,11 @@ impl<T: ?Sized> Memo<T> {
 impl Asked {
     fn holds(&self, source: &dyn Source) -> bool {
         match self {
-            Self::Objects(context, query, aside, then) => same(then, &source.objects(context, query.clone(), *aside), |then, now| {
-                then.iter().map(Weak::as_ptr).eq(now.iter().map(Arc::as_ptr))
-            }),
+            Self::Objects(context, query, aside, then) => {
+                same(then, &source.objects(context, query.clone(), *aside), |then, now| {
+                    then.iter().map(Weak::as_ptr).eq(now.iter().map(Arc::as_ptr))
+                })
+            }
             Self::Probe(context, probe, then) => same(then, &source.probe(context, probe.clone()), |then, now| {
                 std::ptr::addr_eq(then.as_ptr(), Arc::as_ptr(now))
             }),

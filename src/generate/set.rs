@@ -58,8 +58,10 @@ impl Set {
         let entries = self.spec.generators.iter().enumerate();
         let idle = entries.filter(|(_, json)| Entry { json, depth: 0 }.generators().next().is_none());
         let unknown = TEMPLATE.unknown_fields(&self.spec.template, "spec.template");
-        (idle.map(|(at, _)| format!("spec.generators[{at}] holds no generator that Argo CD knows, so it gives no rows.")))
-            .chain(unknown.into_iter().map(|field| format!("{field} is no field of Argo CD 3.5, so it is dropped.")))
+        (idle.map(|(at, _)| {
+            format!("spec.generators[{at}] holds no generator that Argo CD knows, so it gives no rows.")
+        }))
+        .chain(unknown.into_iter().map(|field| format!("{field} is no field of Argo CD 3.5, so it is dropped.")))
     }
 
     /// Whether the controller looks at sets in this one's namespace.

@@ -24,13 +24,17 @@ pub(super) async fn sets(path: &Path, session: &Session) -> Result<Vec<Arc<Objec
         return Err(Failure::usage("a file is evaluated against one cluster: give --context once"));
     };
     let mut sets = Vec::new();
-    for mut set in documents.into_iter().flat_map(items).filter(|object| object["kind"] == APPLICATION_SET.kind.as_str()) {
-        let name = set["metadata"]["name"].as_str().ok_or_else(|| bad("an ApplicationSet has no name".into()))?.to_owned();
+    for mut set in
+        documents.into_iter().flat_map(items).filter(|object| object["kind"] == APPLICATION_SET.kind.as_str())
+    {
+        let name =
+            set["metadata"]["name"].as_str().ok_or_else(|| bad("an ApplicationSet has no name".into()))?.to_owned();
         if set["metadata"]["namespace"].is_null() {
             set["metadata"]["namespace"] = default_namespace(context, session).await?.as_str().into();
         }
         let invalid = |why: String| bad(format!("ApplicationSet {name}: {why}"));
-        let object = Object::parse(context, &APPLICATION_SET, set.to_string()).map_err(|error| invalid(error.to_string()))?;
+        let object =
+            Object::parse(context, &APPLICATION_SET, set.to_string()).map_err(|error| invalid(error.to_string()))?;
         Set::of(&object).map_err(|unread| invalid(unread.to_string()))?;
         sets.push(Arc::new(object));
     }
@@ -38,8 +42,11 @@ pub(super) async fn sets(path: &Path, session: &Session) -> Result<Vec<Arc<Objec
 }
 
 fn text_of(path: &Path) -> Result<String, String> {
-    let source: Box<dyn Read> =
-        if path == "-" { Box::new(std::io::stdin()) } else { Box::new(File::open(path).map_err(|error| error.to_string())?) };
+    let source: Box<dyn Read> = if path == "-" {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(File::open(path).map_err(|error| error.to_string())?)
+    };
     let mut text = String::new();
     match source.take(MOST_BYTES + 1).read_to_string(&mut text).map_err(|error| error.to_string())? {
         size if size as u64 > MOST_BYTES => Err(format!("it is larger than {} MiB", MOST_BYTES >> 20)),

@@ -98,7 +98,9 @@ impl Preview {
     fn errors(&self) -> impl Iterator<Item = (String, bool)> {
         let problems = self.evaluation.problems.iter().chain(self.changes.iter().flat_map(|changes| &changes.problems));
         let unread = |unread: &Unread| (format!("the changes cannot be evaluated: {unread}"), true);
-        problems.map(|problem| (problem.to_string(), problem.cause.is_unknown())).chain(self.changes.as_ref().err().map(unread))
+        problems
+            .map(|problem| (problem.to_string(), problem.cause.is_unknown()))
+            .chain(self.changes.as_ref().err().map(unread))
     }
 
     fn warnings(&self) -> impl Iterator<Item = &String> {

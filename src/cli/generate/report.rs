@@ -46,14 +46,23 @@ impl<'a> Report<'a> {
             json
         });
         let left_out = evaluations().flat_map(|each| &each.nodes).flat_map(|node| {
-            node.left_out.iter().map(|each| LeftOutLine { generator: &node.path, subject: &each.subject, reason: &each.reason })
+            node.left_out.iter().map(|each| LeftOutLine {
+                generator: &node.path,
+                subject: &each.subject,
+                reason: &each.reason,
+            })
         });
         // A pass that fails makes no Application at all.
         let passing = evaluations().filter(|each| each.problems.iter().all(|problem| problem.cause.is_unknown()));
         Self {
             parameters: parameters.collect(),
             applications: Manifests(passing.flat_map(|each| each.apps()).collect()),
-            changes: previews.iter().flat_map(|each| &each.changes).flat_map(|each| &each.list).map(ChangeLine::of).collect(),
+            changes: previews
+                .iter()
+                .flat_map(|each| &each.changes)
+                .flat_map(|each| &each.list)
+                .map(ChangeLine::of)
+                .collect(),
             errors: previews.iter().flat_map(Preview::errors).map(|(error, _)| error).collect(),
             left_out: left_out.collect(),
             warnings: previews.iter().flat_map(Preview::warnings).collect(),

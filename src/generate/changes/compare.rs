@@ -16,7 +16,8 @@ use crate::{
 };
 
 /// Annotations of Argo CD's own that an update keeps.
-const ALWAYS_PRESERVED: [&str; 3] = ["notified.notifications.argoproj.io", REFRESH_ANNOTATION, "argocd.argoproj.io/hydrate"];
+const ALWAYS_PRESERVED: [&str; 3] =
+    ["notified.notifications.argoproj.io", REFRESH_ANNOTATION, "argocd.argoproj.io/hydrate"];
 /// How the finalizers start that an update keeps, and the release since which it does.
 const HOOK_FINALIZERS: [(&str, (u32, u32)); 2] =
     [("pre-delete-finalizer.argocd.argoproj.io", (3, 3)), ("post-delete-finalizer.argocd.argoproj.io", (2, 11))];
@@ -103,9 +104,13 @@ impl<'a> Comparer<'a> {
             }
         }
         let finalizers = |metadata: &Value| metadata["finalizers"].as_array().cloned().unwrap_or_default();
-        let kept = HOOK_FINALIZERS.iter().filter(|(_, (major, minor))| controller.since(*major, *minor)).flat_map(|(start, _)| {
-            finalizers(live).into_iter().filter(move |each| each.as_str().is_some_and(|each| each.starts_with(start)))
-        });
+        let kept = HOOK_FINALIZERS.iter().filter(|(_, (major, minor))| controller.since(*major, *minor)).flat_map(
+            |(start, _)| {
+                finalizers(live)
+                    .into_iter()
+                    .filter(move |each| each.as_str().is_some_and(|each| each.starts_with(start)))
+            },
+        );
         let all = finalizers(generated).into_iter().chain(kept).collect_vec();
         if !all.is_empty() {
             generated["finalizers"] = all.into();

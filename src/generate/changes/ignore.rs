@@ -34,7 +34,9 @@ impl Ignorer {
                 match PathExpression::compile(text) {
                     Ok(expression) => ignorer.rules.push((name.clone(), Rule::Jq(expression))),
                     Err(Fault::Malformed) => ignorer.broken = Some(format!("{about} does not parse")),
-                    Err(Fault::Unsupported(why)) => ignorer.rules.push((name.clone(), Rule::Unsupported(format!("{about} {why}")))),
+                    Err(Fault::Unsupported(why)) => {
+                        ignorer.rules.push((name.clone(), Rule::Unsupported(format!("{about} {why}"))))
+                    }
                 }
             }
         }

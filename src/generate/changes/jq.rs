@@ -61,7 +61,9 @@ impl PathExpression {
 fn resolve(value: &Value, path: &[Value]) -> Vec<Vec<(usize, String)>> {
     let Some((step, rest)) = path.split_first() else { return vec![Vec::new()] };
     let children: Vec<(usize, String, &Value)> = match (value, step) {
-        (Value::Object(fields), Value::String(key)) => fields.get(key).map(|inner| (0, key.clone(), inner)).into_iter().collect(),
+        (Value::Object(fields), Value::String(key)) => {
+            fields.get(key).map(|inner| (0, key.clone(), inner)).into_iter().collect()
+        }
         (Value::Array(items), _) => places(step, items.len()).map(|at| (at, at.to_string(), &items[at])).collect(),
         _ => Vec::new(),
     };
@@ -95,7 +97,8 @@ fn hazard(text: &str) -> Option<String> {
         Some(first) if first.is_ascii_alphabetic() || first == '_' => !SAFE_WORDS.split_whitespace().contains(**token),
         _ => false,
     };
-    let branches: usize = tokens.iter().map(|token| if *token == ".." { MOST_BRANCHES / 2 } else { usize::from(*token == ",") }).sum();
+    let branches: usize =
+        tokens.iter().map(|token| if *token == ".." { MOST_BRANCHES / 2 } else { usize::from(*token == ",") }).sum();
     let too_many = (branches > MOST_BRANCHES).then(|| "too many alternatives".to_owned());
     tokens.iter().find(is_hazard).map(|token| format!("`{token}`")).or(too_many)
 }

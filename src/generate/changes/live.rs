@@ -38,7 +38,8 @@ pub(super) fn apps(evaluation: &Evaluation, fetch: Fetch, world: &World) -> Read
     let generated: HashSet<_> = evaluation.apps().map(|app| &app.name).collect();
     let mut rows = world.rows(&Application::TYPE, Rows::All)?;
     rows.retain(|row| {
-        row.key.namespace == set.namespace && (row.owner.as_ref() == Some(&set.name) || generated.contains(&row.key.name))
+        row.key.namespace == set.namespace
+            && (row.owner.as_ref() == Some(&set.name) || generated.contains(&row.key.name))
     });
     if rows.len() <= FEW {
         let reads = rows.iter().map(|row| world.object(&row.key)).collect_vec();

@@ -11,8 +11,8 @@ use std::{
     sync::Arc,
 };
 
-pub use compare::Difference;
 use compare::Comparer;
+pub use compare::Difference;
 pub use live::Fetch;
 use validate::Validator;
 pub(super) use validate::refusal;
@@ -112,13 +112,20 @@ impl Changes {
         }
         let (set, controller) = (&evaluation.set, &evaluation.controller);
         if !set.is_served_by(controller) {
-            let message = format!("the controller in {} does not serve sets in {}", controller.namespace, set.key.namespace);
+            let message =
+                format!("the controller in {} does not serve sets in {}", controller.namespace, set.key.namespace);
             return Ok(Self { problems: vec![Cause::Fails(message).at("metadata.namespace")], ..Self::default() });
         }
         let installation = Installation { world: world.clone(), namespace: controller.namespace.clone() };
         let (validator, live) = (Validator::new(evaluation, &installation), live::apps(evaluation, fetch, world));
         let (validator, live) = (validator?, live?);
-        let mut pass = Pass { evaluation, validator, comparer: Comparer::new(evaluation), changes: Self::default(), has_failed: false };
+        let mut pass = Pass {
+            evaluation,
+            validator,
+            comparer: Comparer::new(evaluation),
+            changes: Self::default(),
+            has_failed: false,
+        };
         let by_name: HashMap<&str, &Arc<Object>> = live.iter().map(|app| (app.meta.name.as_str(), app)).collect();
         for (row, generated) in evaluation.rows.iter().enumerate() {
             if let Some(app) = &generated.app {
@@ -175,10 +182,22 @@ impl Pass<'_> {
 
     fn delete(&mut self, live: &[Arc<Object>]) -> Read<()> {
         let generated: HashSet<&Str> = self.evaluation.apps().map(|app| &app.name).collect();
-        let hold = if self.evaluation.policy().deletes() { self.has_failed.then_some(Hold::FailedWrite) } else { Some(Hold::Policy) };
-        for app in live.iter().filter(|app| live::is_owned(app, &self.evaluation.set) && !generated.contains(&app.meta.name)) {
+        let hold = if self.evaluation.policy().deletes() {
+            self.has_failed.then_some(Hold::FailedWrite)
+        } else {
+            Some(Hold::Policy)
+        };
+        for app in
+            live.iter().filter(|app| live::is_owned(app, &self.evaluation.set) && !generated.contains(&app.meta.name))
+        {
             let effect = Effect::Delete(self.validator.workloads(app)?);
-            self.changes.list.push(Change { name: app.meta.name.clone(), effect, hold, live: Some(app.clone()), row: None });
+            self.changes.list.push(Change {
+                name: app.meta.name.clone(),
+                effect,
+                hold,
+                live: Some(app.clone()),
+                row: None,
+            });
         }
         Ok(())
     }

@@ -53,7 +53,9 @@ impl<'a> Validator<'a> {
             return Some(format!("row {} has the same name", if row == first { last } else { first } + 1));
         }
         match &self.projects {
-            Ok(projects) if !projects.contains(&app.project) => return Some(format!("its project {:?} does not exist", app.project)),
+            Ok(projects) if !projects.contains(&app.project) => {
+                return Some(format!("its project {:?} does not exist", app.project));
+            }
             Ok(_) => {}
             Err(unread) => drop(self.assumptions.insert(format!("Assuming that each project exists, since {unread}."))),
         }
@@ -105,7 +107,8 @@ pub fn refusal(metadata: &Value) -> Option<String> {
             names::label_value(text(value)).map_err(|rule| format!("label {key} cannot be {value}: {rule}"))?;
         }
         for (key, _) in entries("annotations") {
-            names::key(&key.to_lowercase()).map_err(|rule| format!("the annotation key {key:?} is not valid: {rule}"))?;
+            names::key(&key.to_lowercase())
+                .map_err(|rule| format!("the annotation key {key:?} is not valid: {rule}"))?;
         }
         for finalizer in metadata["finalizers"].as_array().into_iter().flatten() {
             names::key(text(finalizer)).map_err(|rule| format!("the finalizer {finalizer} is not valid: {rule}"))?;

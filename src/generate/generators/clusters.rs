@@ -20,7 +20,9 @@ pub(super) fn generate(spec: &ClustersGenerator, inputs: &Inputs) -> Result<Outp
         if let Some(reason) = selector::rejection(&spec.selector, "label", |key| cluster.secret.meta.labels.get(key)) {
             output.leave_out(format!("cluster {}", cluster.name), reason);
         } else if chosen.insert(&cluster.name, cluster).is_some() {
-            output.notes.push(format!("Several Secrets name the cluster {}; the controller takes any one.", cluster.name));
+            output
+                .notes
+                .push(format!("Several Secrets name the cluster {}; the controller takes any one.", cluster.name));
         }
     }
     for cluster in chosen.into_values() {
@@ -60,11 +62,13 @@ fn parameters(cluster: &Cluster, inputs: &Inputs) -> Params {
     let mut row = identity(&cluster.name, &cluster.server, &cluster.project, inputs);
     let meta = &cluster.secret.meta;
     let labels: Params = meta.labels.iter().map(|(key, value)| (key.into(), value.into())).collect();
-    let annotations = meta.annotations.iter().map(|(key, value)| (key.as_str().into(), (&*without_secrets(value)).into()));
+    let annotations =
+        meta.annotations.iter().map(|(key, value)| (key.as_str().into(), (&*without_secrets(value)).into()));
     let groups = [("labels", labels), ("annotations", annotations.collect())];
     if inputs.is_go() {
         let present = groups.into_iter().filter(|(_, entries)| !entries.is_empty());
-        let metadata: Params = present.map(|(group, entries)| (group.into(), Param::TextMap(Arc::new(entries)))).collect();
+        let metadata: Params =
+            present.map(|(group, entries)| (group.into(), Param::TextMap(Arc::new(entries)))).collect();
         row.insert("metadata".into(), metadata.into());
     } else {
         for (group, entries) in groups {

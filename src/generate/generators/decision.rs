@@ -22,7 +22,8 @@ pub(super) fn generate(spec: &DecisionGenerator, inputs: &Inputs) -> Result<Outp
     let (world, namespace) = (&inputs.installation.world, &inputs.installation.namespace);
     let clusters = inputs.clusters();
     let missing = || Cause::Fails(format!("ConfigMap {:?} does not exist in {namespace}", spec.config_map_ref));
-    let map = if spec.config_map_ref.is_empty() { None } else { world.get::<ConfigMap>(namespace, &spec.config_map_ref)? };
+    let map =
+        if spec.config_map_ref.is_empty() { None } else { world.get::<ConfigMap>(namespace, &spec.config_map_ref)? };
     let map = map.ok_or_else(|| missing().at("configMapRef"))?;
     let setting = |key: &str| map.data.get(key).map(String::as_str).filter(|text| !text.is_empty());
     let resources = resources(spec, setting("apiVersion"), setting("kind"), inputs)?;
@@ -33,7 +34,8 @@ pub(super) fn generate(spec: &DecisionGenerator, inputs: &Inputs) -> Result<Outp
         return Ok(output);
     };
     let clusters = clusters?;
-    let mut servers: HashMap<&str, &str> = clusters.iter().rev().map(|each| (&*each.name, each.server.trim_end_matches('/'))).collect();
+    let mut servers: HashMap<&str, &str> =
+        clusters.iter().rev().map(|each| (&*each.name, each.server.trim_end_matches('/'))).collect();
     if !servers.values().any(|server| *server == IN_CLUSTER) {
         servers.entry(IN_CLUSTER_NAME).or_insert(IN_CLUSTER);
     }
@@ -41,7 +43,9 @@ pub(super) fn generate(spec: &DecisionGenerator, inputs: &Inputs) -> Result<Outp
         for decision in decisions(resource, setting("statusListKey").unwrap_or("clusters"))? {
             let name = decision.get(match_key).filter(|name| !name.is_null()).map(printed).unwrap_or_default();
             match servers.get(name.as_str()) {
-                _ if name.is_empty() => output.leave_out(format!("a decision of {}", resource.key), format!("lacks {match_key}")),
+                _ if name.is_empty() => {
+                    output.leave_out(format!("a decision of {}", resource.key), format!("lacks {match_key}"))
+                }
                 None => output.leave_out(format!("cluster {name}"), "is decided on, but not registered with Argo CD"),
                 Some(server) => {
                     let mut row = texts([("name", &name), ("server", server)]);
@@ -55,10 +59,18 @@ pub(super) fn generate(spec: &DecisionGenerator, inputs: &Inputs) -> Result<Outp
     Ok(output)
 }
 
-fn resources(spec: &DecisionGenerator, api_version: Option<&str>, plural: Option<&str>, inputs: &Inputs) -> Result<Objects, Problem> {
-    let group = api_version.and_then(|text| text.split_once('/')).map(|(group, _)| group).filter(|group| !group.is_empty());
+fn resources(
+    spec: &DecisionGenerator,
+    api_version: Option<&str>,
+    plural: Option<&str>,
+    inputs: &Inputs,
+) -> Result<Objects, Problem> {
+    let group =
+        api_version.and_then(|text| text.split_once('/')).map(|(group, _)| group).filter(|group| !group.is_empty());
     let (Some(group), Some(plural)) = (group, plural) else {
-        return Err(Cause::fails("the ConfigMap needs a kind, and an apiVersion of the form group/version").at("configMapRef"));
+        return Err(
+            Cause::fails("the ConfigMap needs a kind, and an apiVersion of the form group/version").at("configMapRef")
+        );
     };
     let ty = match inputs.installation.world.kind_of_plural(group, plural) {
         Err(Unread::NotInstalled(absent)) => return Err(Cause::Fails(absent).at("configMapRef")),
@@ -85,7 +97,10 @@ fn decisions(resource: &Object, list_key: &str) -> Result<Vec<serde_json::Map<St
         Value::Null => Ok(Vec::new()),
         Value::Object(status) if status.is_empty() => Ok(Vec::new()),
         status => Vec::deserialize(&status[list_key]).map_err(|_| {
-            Cause::Fails(format!("status.{list_key} of {} is not a list of maps, on which the controller panics", resource.key))
+            Cause::Fails(format!(
+                "status.{list_key} of {} is not a list of maps, on which the controller panics",
+                resource.key
+            ))
         }),
     }
 }
@@ -96,7 +111,9 @@ fn printed(value: &Value) -> String {
         match value {
             Value::Number(number) => number.as_i64().map_or_else(|| value.into(), Param::Int),
             Value::Array(items) => Param::List(items.iter().map(param).collect()),
-            Value::Object(fields) => Param::Map(Arc::new(fields.iter().map(|(key, each)| (key.as_str().into(), param(each))).collect())),
+            Value::Object(fields) => {
+                Param::Map(Arc::new(fields.iter().map(|(key, each)| (key.as_str().into(), param(each))).collect()))
+            }
             _ => value.into(),
         }
     }

@@ -19,7 +19,11 @@ pub(super) fn merge(row: &mut Params, winner: &Params) -> Result<(), Cause> {
 }
 
 /// The two maps, if both values are maps.
-fn mergeable<'a, 'b>(key: &str, own: &'a mut Param, winner: &'b Param) -> Result<Option<(&'a mut Arc<Params>, &'b Params)>, Cause> {
+fn mergeable<'a, 'b>(
+    key: &str,
+    own: &'a mut Param,
+    winner: &'b Param,
+) -> Result<Option<(&'a mut Arc<Params>, &'b Params)>, Cause> {
     match (own, winner) {
         (Param::TextMap(_), Param::Map(more)) if !more.is_empty() => Err(Cause::Fails(format!(
             "the controller panics on merging a map over {key}, which a generator made as a map of strings"
@@ -85,6 +89,8 @@ impl SharedMaps {
 
     /// The row as it stands after every merge.
     pub fn settled(&self, row: &Params) -> Params {
-        with_maps(row, &|map| Arc::new(self.settled(self.edited.get(&Arc::as_ptr(map)).map_or(map, |(_, content)| content))))
+        with_maps(row, &|map| {
+            Arc::new(self.settled(self.edited.get(&Arc::as_ptr(map)).map_or(map, |(_, content)| content)))
+        })
     }
 }

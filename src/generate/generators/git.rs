@@ -46,8 +46,15 @@ fn check_project(inputs: &Inputs, output: &mut Output) -> Result<(), Cause> {
         return Ok(());
     }
     let world = &inputs.installation.world;
-    let project = if name.is_empty() { Ok(None) } else { world.object(&world.refer(APP_PROJECT, &inputs.installation.namespace, name)) };
-    match project.and_then(|project| project.map(|project| project.parse_as::<Value>()).transpose()).map_err(Cause::from) {
+    let project = if name.is_empty() {
+        Ok(None)
+    } else {
+        world.object(&world.refer(APP_PROJECT, &inputs.installation.namespace, name))
+    };
+    match project
+        .and_then(|project| project.map(|project| project.parse_as::<Value>()).transpose())
+        .map_err(Cause::from)
+    {
         Ok(None) => return Err(Cause::Fails(format!("the template's project {name:?} does not exist"))),
         Ok(Some(project)) if ["signatureKeys", "sourceIntegrity"].iter().any(|key| !project["spec"][key].is_null()) => {
             output.notes.push(format!("Project {name} can demand signed commits; signatures are not checked here."));
@@ -118,7 +125,9 @@ fn contents(document: &Result<Value, Cause>, inputs: &Inputs) -> Result<Vec<Para
     match document.as_ref().map_err(Clone::clone)? {
         Value::Array(items) if items.is_empty() && !inputs.controller.since(3, 2) => Ok(vec![Params::new()]),
         Value::Array(items) => items.iter().map(list::object).collect(),
-        single => Ok(vec![list::object(single).map_err(|_| Cause::fails("the file must hold a map or a list of maps"))?]),
+        single => {
+            Ok(vec![list::object(single).map_err(|_| Cause::fails("the file must hold a map or a list of maps"))?])
+        }
     }
 }
 
@@ -132,10 +141,18 @@ fn excluded(noun: &str, path: &str, pattern: &PathPattern) -> super::LeftOut {
 }
 
 /// Adds the path's parameters, and then the values.
-fn row(mut row: Params, directory: &str, file: Option<&str>, spec: &GitGenerator, inputs: &Inputs) -> Result<Params, Problem> {
+fn row(
+    mut row: Params,
+    directory: &str,
+    file: Option<&str>,
+    spec: &GitGenerator,
+    inputs: &Inputs,
+) -> Result<Params, Problem> {
     let base = directory.rsplit('/').next().unwrap_or(directory);
     let mut path = texts([("basename", base), ("basenameNormalized", &normalize(base))]);
-    path.extend(file.into_iter().flat_map(|file| texts([("filename", file), ("filenameNormalized", &normalize(file))])));
+    path.extend(
+        file.into_iter().flat_map(|file| texts([("filename", file), ("filenameNormalized", &normalize(file))])),
+    );
     let prefix = spec.path_param_prefix.as_str();
     if inputs.is_go() {
         path.extend([("path".into(), directory.into()), ("segments".into(), Param::texts(directory.split('/')))]);
@@ -144,7 +161,9 @@ fn row(mut row: Params, directory: &str, file: Option<&str>, spec: &GitGenerator
     } else {
         let name = if prefix.is_empty() { "path".to_owned() } else { format!("{prefix}.path") };
         row.extend(path.into_iter().map(|(key, value)| (format!("{name}.{key}").into(), value)));
-        row.extend(directory.split('/').enumerate().map(|(at, segment)| (format!("{name}[{at}]").into(), segment.into())));
+        row.extend(
+            directory.split('/').enumerate().map(|(at, segment)| (format!("{name}[{at}]").into(), segment.into())),
+        );
         row.insert(name.into(), directory.into());
     }
     inputs.with_rendered_values(row, &spec.values)

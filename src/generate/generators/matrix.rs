@@ -47,7 +47,10 @@ impl Walk<'_> {
                 Ok(inner_rows) if rows.len() + inner_rows.len() > MOST_ROWS => return Err(too_many().into()),
                 Ok(inner_rows) => {
                     for inner in &inner_rows {
-                        rows.push(combine(&outer, inner, self.inputs.is_go()).map_err(|cause| cause.at("").in_row(rows.len()))?);
+                        rows.push(
+                            combine(&outer, inner, self.inputs.is_go())
+                                .map_err(|cause| cause.at("").in_row(rows.len()))?,
+                        );
                     }
                 }
                 // Going on asks for what the other rows need, so that it all loads together.

@@ -14,9 +14,16 @@ use crate::{
 impl Walk<'_> {
     pub(super) fn merge(&mut self, call: Call, path: &str) -> Result<Output, Stop> {
         let MergeGenerator { merge_keys } = decode(call.spec)?;
-        let runs = call.entry.children(call.spec).enumerate().map(|(at, child)| self.child(child, child, path, at)).collect_vec();
+        let runs = call
+            .entry
+            .children(call.spec)
+            .enumerate()
+            .map(|(at, child)| self.child(child, child, path, at))
+            .collect_vec();
         if runs.len() < 2 {
-            return Err(Cause::Fails(format!("a merge needs at least two generators, and this has {}", runs.len())).into());
+            return Err(
+                Cause::Fails(format!("a merge needs at least two generators, and this has {}", runs.len())).into()
+            );
         }
         if merge_keys.is_empty() {
             return Err(Cause::fails("a merge needs at least one key").at("mergeKeys").into());
@@ -36,13 +43,19 @@ fn merged(children: &[Vec<Parameters>], keys: &[String], is_go: bool) -> Result<
         for (identity, at) in identities(children, child, keys)? {
             let winner = &winners[at].params;
             match places.get(&identity) {
-                None => output.leave_out(format!("row {identity} of generator {}", child + 1), "matches no row of the first generator"),
-                Some(&place) if is_go => maps.merge(&mut rows[place], winner).map_err(|cause| cause.at("").in_row(place))?,
+                None => output.leave_out(
+                    format!("row {identity} of generator {}", child + 1),
+                    "matches no row of the first generator",
+                ),
+                Some(&place) if is_go => {
+                    maps.merge(&mut rows[place], winner).map_err(|cause| cause.at("").in_row(place))?
+                }
                 Some(&place) => rows[place].extend(Params::clone(winner)),
             }
         }
     }
-    let settle = |(params, row): (&Params, &Parameters)| Parameters { params: Arc::new(maps.settled(params)), ..row.clone() };
+    let settle =
+        |(params, row): (&Params, &Parameters)| Parameters { params: Arc::new(maps.settled(params)), ..row.clone() };
     output.rows = rows.iter().zip(base).map(settle).collect();
     Ok(output)
 }

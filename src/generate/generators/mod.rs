@@ -113,7 +113,9 @@ impl Walk<'_> {
         let outcome = match selector::PostSelector::of(call.selecting, self.inputs) {
             Err(cause) => Err(Some(cause.at(format!("{entry_path}.selector")))),
             Ok(selector) => match self.produce(call, &path) {
-                Ok(output) if self.nodes[at].rows.len() + output.rows.len() > MOST_ROWS => Err(Some(too_many().at(path))),
+                Ok(output) if self.nodes[at].rows.len() + output.rows.len() > MOST_ROWS => {
+                    Err(Some(too_many().at(path)))
+                }
                 Ok(output) => Ok(selector.filter(output)),
                 Err(Stop::Here(problem)) => Err(Some(problem.under(&path))),
                 Err(Stop::Below) => Err(None),
@@ -142,8 +144,12 @@ impl Walk<'_> {
             GeneratorKind::List => list::generate(spec, inputs)?,
             GeneratorKind::Clusters => clusters::generate(&decode(spec)?, inputs)?,
             GeneratorKind::ClusterDecisionResource => decision::generate(&decode(spec)?, inputs)?,
-            GeneratorKind::Git => git::generate(&decode(spec)?, node::requeue(call.kind, spec, inputs.controller), inputs)?,
-            GeneratorKind::ScmProvider | GeneratorKind::PullRequest | GeneratorKind::Plugin => forge::generate(call, inputs)?,
+            GeneratorKind::Git => {
+                git::generate(&decode(spec)?, node::requeue(call.kind, spec, inputs.controller), inputs)?
+            }
+            GeneratorKind::ScmProvider | GeneratorKind::PullRequest | GeneratorKind::Plugin => {
+                forge::generate(call, inputs)?
+            }
             GeneratorKind::Matrix => self.matrix(call, path)?,
             GeneratorKind::Merge => self.merge(call, path)?,
         })
@@ -158,7 +164,9 @@ impl Walk<'_> {
                 return run.map(|(_, rows)| rows).ok_or(Stop::Below);
             }
             (Some(_), Some(_)) => "a child must hold one generator, and this holds several",
-            _ if entry.depth == Entry::DEEPEST => "this child holds no generator; a matrix or merge is dropped at this depth",
+            _ if entry.depth == Entry::DEEPEST => {
+                "this child holds no generator; a matrix or merge is dropped at this depth"
+            }
             _ => "this child holds no generator that the controller knows",
         };
         Err(Cause::fails(message).at(format!("generators[{index}]")).into())
@@ -177,9 +185,9 @@ impl Inputs<'_> {
     /// Renders each of `values` with the row as it stands, then adds them to it.
     fn with_rendered_values(&self, row: Params, values: &Values) -> Result<Params, Problem> {
         let mut scope = Scope::new(&row);
-        let rendered = values.iter().map(|(key, text)| {
-            Ok((key.clone(), self.parser.slot(text, &format!("values.{key}")).render(&mut scope)?))
-        });
+        let rendered = values
+            .iter()
+            .map(|(key, text)| Ok((key.clone(), self.parser.slot(text, &format!("values.{key}")).render(&mut scope)?)));
         let rendered = rendered.collect::<Result<Values, Problem>>()?;
         let changed = scope.changed();
         drop(scope);
@@ -190,7 +198,10 @@ impl Inputs<'_> {
         if !self.is_go() {
             row.extend(values.iter().map(|(key, text)| (format!("values.{key}").into(), text.as_str().into())));
         } else if !values.is_empty() {
-            row.insert("values".into(), Param::text_map(values.iter().map(|(key, text)| (key.as_str(), text.as_str()))));
+            row.insert(
+                "values".into(),
+                Param::text_map(values.iter().map(|(key, text)| (key.as_str(), text.as_str()))),
+            );
         }
         row
     }

@@ -64,7 +64,9 @@ impl Parameters {
         let named_first = texts.sorted_by_key(|(key, _)| *key != "name");
         let pairs = named_first.map(|(key, value)| format!("{key}={}", text::clip(value, 40)));
         match self.params.get("path") {
-            Some(crate::template::Param::Map(path)) if path.contains_key("path") => format!("row path={}", path["path"]),
+            Some(crate::template::Param::Map(path)) if path.contains_key("path") => {
+                format!("row path={}", path["path"])
+            }
             _ => format!("row {}", pairs.take(3).join(" ")),
         }
     }
@@ -121,12 +123,19 @@ fn settings(spec: &Value) -> Vec<(String, String)> {
         ("selector" | "labelSelector", _) => Some(Selector::deserialize(value).ok()?.to_string()),
         ("directories" | "files", _) => {
             let patterns = Vec::<PathPattern>::deserialize(value).ok()?;
-            Some(patterns.iter().map(|each| format!("{}{}", if each.exclude { "not " } else { "" }, each.path)).join(", "))
+            Some(
+                patterns
+                    .iter()
+                    .map(|each| format!("{}{}", if each.exclude { "not " } else { "" }, each.path))
+                    .join(", "),
+            )
         }
         _ => Some(inline(value)),
     };
     let fields = spec.as_object().into_iter().flatten();
-    fields.filter_map(|(key, value)| Some((key.clone(), describe(key, value).filter(|text| !text.is_empty())?))).collect()
+    fields
+        .filter_map(|(key, value)| Some((key.clone(), describe(key, value).filter(|text| !text.is_empty())?)))
+        .collect()
 }
 
 fn inline(value: &Value) -> String {

@@ -27,17 +27,25 @@ fn check(selector: &Selector) -> Result<(), Cause> {
         let (key, operator) = (&requirement.key, &requirement.operator);
         names::key(key).map_err(|rule| Cause::Fails(format!("{key:?} is not a selector key: {rule}")))?;
         let message = match (operator, requirement.values.is_empty()) {
-            (Operator::In | Operator::NotIn, false) | (Operator::Exists | Operator::DoesNotExist, true) => return Ok(()),
+            (Operator::In | Operator::NotIn, false) | (Operator::Exists | Operator::DoesNotExist, true) => {
+                return Ok(());
+            }
             (Operator::In | Operator::NotIn, true) => format!("{operator} on {key} needs values"),
             (Operator::Exists | Operator::DoesNotExist, false) => format!("{operator} on {key} takes no values"),
-            _ => format!("the operator on {key} must be In, NotIn, Exists or DoesNotExist, not {:?}", operator.as_str()),
+            _ => {
+                format!("the operator on {key} must be In, NotIn, Exists or DoesNotExist, not {:?}", operator.as_str())
+            }
         };
         Err(Cause::Fails(message))
     })
 }
 
 /// Why the selector rejects something whose labels or parameters (the `noun`) are these; `None` if it does not.
-pub(super) fn rejection<'a>(selector: &Selector, noun: &str, value_of: impl Fn(&str) -> Option<&'a str>) -> Option<String> {
+pub(super) fn rejection<'a>(
+    selector: &Selector,
+    noun: &str,
+    value_of: impl Fn(&str) -> Option<&'a str>,
+) -> Option<String> {
     let unmet = selector.0.iter().filter(|requirement| !requirement.accepts(value_of(&requirement.key)));
     let mut reasons = unmet.map(|requirement| match value_of(&requirement.key) {
         None => format!("lacks {noun} {}, and the selector needs {requirement}", requirement.key),
@@ -51,7 +59,10 @@ pub(super) enum PostSelector {
     None,
     /// Up to 2.14, one under an inner matrix or merge counts only with `applyNestedSelectors`.
     Dropped,
-    Applies { selector: Selector, opens_text_maps: bool },
+    Applies {
+        selector: Selector,
+        opens_text_maps: bool,
+    },
 }
 
 impl PostSelector {
@@ -67,10 +78,16 @@ impl PostSelector {
     pub fn filter(&self, mut output: Output) -> Output {
         match self {
             Self::None => {}
-            Self::Dropped => output.notes.push("Its selector is dropped, since applyNestedSelectors is not true.".into()),
+            Self::Dropped => {
+                output.notes.push("Its selector is dropped, since applyNestedSelectors is not true.".into())
+            }
             Self::Applies { selector, opens_text_maps } => {
                 for row in std::mem::take(&mut output.rows) {
-                    let flat = if *opens_text_maps { template::flatten(&opened(&row.params)) } else { template::flatten(&row.params) };
+                    let flat = if *opens_text_maps {
+                        template::flatten(&opened(&row.params))
+                    } else {
+                        template::flatten(&row.params)
+                    };
                     match rejection(selector, "parameter", |key| flat.get(key)?.as_str()) {
                         Some(reason) => output.leave_out(row.label(), reason),
                         None => output.rows.push(row),

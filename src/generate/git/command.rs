@@ -45,7 +45,13 @@ impl Git {
     /// Lets it reach `origin` at this URL, which may hold a password and so goes neither to disk nor into arguments.
     pub fn with_origin(mut self, url: &str) -> Self {
         self.0.env("GIT_ALLOW_PROTOCOL", "https:http:ssh:git").env("SYNCDECK_ORIGIN", url);
-        self.0.args(["--config-env=remote.origin.url=SYNCDECK_ORIGIN", "-c", "gc.auto=0", "-c", "maintenance.auto=false"]);
+        self.0.args([
+            "--config-env=remote.origin.url=SYNCDECK_ORIGIN",
+            "-c",
+            "gc.auto=0",
+            "-c",
+            "maintenance.auto=false",
+        ]);
         self
     }
 
@@ -56,7 +62,8 @@ impl Git {
     /// Its output, or the line in which it says what went wrong.
     pub async fn run(mut self, arguments: &[&str], input: &str) -> Result<Vec<u8>, String> {
         let piped = self.0.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = piped.process_group(0).spawn().map_err(|error| format!("the git program cannot be run: {error}"))?;
+        let mut child =
+            piped.process_group(0).spawn().map_err(|error| format!("the git program cannot be run: {error}"))?;
         let mut group = Group(child.id().and_then(|id| Pid::from_raw(id.cast_signed())));
         let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let feed = async {
@@ -67,15 +74,20 @@ impl Git {
             Ok(())
         };
         let wait = async { child.wait().await.map_err(|error| error.to_string()) };
-        let finished = tokio::time::timeout(PATIENCE, async { tokio::try_join!(feed, drain(stdout), drain(stderr), wait) });
-        let ((), output, complaint, status) = finished.await.map_err(|_| format!("git took over {} s", PATIENCE.as_secs()))??;
+        let finished =
+            tokio::time::timeout(PATIENCE, async { tokio::try_join!(feed, drain(stdout), drain(stderr), wait) });
+        let ((), output, complaint, status) =
+            finished.await.map_err(|_| format!("git took over {} s", PATIENCE.as_secs()))??;
         group.0 = None;
         if status.success() {
             return Ok(output);
         }
         let complaint = String::from_utf8_lossy(&complaint);
         let line = complaint.lines().find(|line| !line.is_empty() && !line.to_lowercase().starts_with("warning"));
-        Err(line.map_or_else(|| format!("git ended with {status}"), |line| text::mask_urls(line.trim_start_matches("fatal: ")).into()))
+        Err(line.map_or_else(
+            || format!("git ended with {status}"),
+            |line| text::mask_urls(line.trim_start_matches("fatal: ")).into(),
+        ))
     }
 }
 
@@ -84,7 +96,11 @@ async fn drain(pipe: Option<impl AsyncRead + Unpin>) -> Result<Vec<u8>, String> 
     if let Some(pipe) = pipe {
         pipe.take(MOST_OUTPUT + 1).read_to_end(&mut bytes).await.map_err(|error| error.to_string())?;
     }
-    if bytes.len() as u64 > MOST_OUTPUT { Err(format!("git gave more than {} MiB", MOST_OUTPUT >> 20)) } else { Ok(bytes) }
+    if bytes.len() as u64 > MOST_OUTPUT {
+        Err(format!("git gave more than {} MiB", MOST_OUTPUT >> 20))
+    } else {
+        Ok(bytes)
+    }
 }
 
 /// Ends git and its helpers if nobody waits for them any more. Git removes its lock files on this signal.

@@ -47,8 +47,10 @@ impl Glob {
         };
         // Git compares bytes, so there each byte stands for a character.
         let is_git = dialect == Dialect::Pathspec;
-        let units: Vec<char> = if is_git { pattern.bytes().map(char::from).collect() } else { pattern.chars().collect() };
-        let translation = Translation { rest: units.clone().into_iter().peekable(), dialect, magic, regex: String::new() };
+        let units: Vec<char> =
+            if is_git { pattern.bytes().map(char::from).collect() } else { pattern.chars().collect() };
+        let translation =
+            Translation { rest: units.clone().into_iter().peekable(), dialect, magic, regex: String::new() };
         let source = match translation.run() {
             // A pathspec also names a file, or a directory with all that is in it, letter for letter.
             wild if is_git => {
@@ -59,7 +61,8 @@ impl Glob {
             Some(wild) => wild,
             None => return Err(Cause::Fails(format!("the pattern {written} is malformed"))),
         };
-        let regex = RegexBuilder::new(&format!("(?s)^(?:{source})$")).unicode(!is_git).case_insensitive(magic.any_case).build();
+        let regex =
+            RegexBuilder::new(&format!("(?s)^(?:{source})$")).unicode(!is_git).case_insensitive(magic.any_case).build();
         let regex = regex.map_err(|_| Cause::unknown("the pattern is too complex"))?;
         Ok(Self { dialect, pattern, regex, magic })
     }
@@ -98,7 +101,8 @@ impl Magic {
             magic.exclude = rest[..rest.len() - path.len()].contains(['!', '^']);
             return Ok((magic, path.strip_prefix(':').unwrap_or(path)));
         };
-        let (words, path) = long.split_once(')').ok_or_else(|| Cause::Fails(format!("{written} lacks a closing parenthesis")))?;
+        let (words, path) =
+            long.split_once(')').ok_or_else(|| Cause::Fails(format!("{written} lacks a closing parenthesis")))?;
         for word in words.split(',') {
             match word {
                 "glob" => magic.glob = true,
@@ -173,7 +177,8 @@ impl Translation {
     /// Translates a run of stars whose first is taken. Returns whether it took a slash with it.
     fn stars(&mut self, any: &str, starts_segment: bool, in_braces: bool) -> bool {
         let more = std::iter::from_fn(|| self.rest.next_if_eq(&'*')).count();
-        let spans = starts_segment && if self.dialect == Dialect::DoubleStar { more == 1 } else { self.magic.glob && more > 0 };
+        let spans =
+            starts_segment && if self.dialect == Dialect::DoubleStar { more == 1 } else { self.magic.glob && more > 0 };
         let slash = escaped('/', self.dialect);
         match self.rest.peek() {
             Some('/') if spans => {
@@ -196,7 +201,8 @@ impl Translation {
     /// Translates `[…]`, whose bracket is taken.
     fn class(&mut self) -> Option<()> {
         let dialect = self.dialect;
-        let is_negated = self.rest.next_if(|unit| *unit == '^' || (*unit == '!' && dialect != Dialect::Directories)).is_some();
+        let is_negated =
+            self.rest.next_if(|unit| *unit == '^' || (*unit == '!' && dialect != Dialect::Directories)).is_some();
         let (mut members, mut is_first) = (String::from(NOTHING), true);
         loop {
             match self.rest.next()? {
@@ -205,7 +211,8 @@ impl Translation {
                 '[' if dialect == Dialect::Pathspec && self.rest.peek() == Some(&':') => {
                     let name: String = self.rest.by_ref().take_while(|unit| *unit != ']').collect();
                     let name = name.strip_prefix(':')?.strip_suffix(':')?;
-                    write!(members, "[:{}:]", name.chars().all(|unit| unit.is_ascii_lowercase()).then_some(name)?).ok()?;
+                    write!(members, "[:{}:]", name.chars().all(|unit| unit.is_ascii_lowercase()).then_some(name)?)
+                        .ok()?;
                 }
                 unit => {
                     let low = self.member(unit)?;

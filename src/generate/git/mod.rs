@@ -34,8 +34,16 @@ pub(super) fn tree(location: Location, revision: &str, requeue: Duration, world:
 }
 
 /// These files of the tree as YAML, in order.
-pub(super) fn documents<'a>(tree: &Tree, blobs: impl Iterator<Item = &'a Blob>, world: &World) -> Read<Arc<Vec<Result<Value, Cause>>>> {
-    world.probe(Documents { location: tree.location.clone(), commit: tree.commit.clone(), blobs: blobs.cloned().collect() })
+pub(super) fn documents<'a>(
+    tree: &Tree,
+    blobs: impl Iterator<Item = &'a Blob>,
+    world: &World,
+) -> Read<Arc<Vec<Result<Value, Cause>>>> {
+    world.probe(Documents {
+        location: tree.location.clone(),
+        commit: tree.commit.clone(),
+        blobs: blobs.cloned().collect(),
+    })
 }
 
 /// Is loading for a moment, so that a URL is not contacted letter by letter as it is typed.

@@ -37,7 +37,8 @@ struct Queue {
     wanted: Mutex<BTreeMap<String, HashSet<Blob>>>,
 }
 
-const FETCH: &[&str] = &["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none"];
+const FETCH: &[&str] =
+    &["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none"];
 
 impl<'a> Repository<'a> {
     pub async fn open(location: &'a Location) -> Outcome<Self> {
@@ -112,7 +113,9 @@ impl<'a> Repository<'a> {
             entries.insert(path.to_owned(), entry);
         }
         let targets = self.contents(&commit, &link_blobs).await?;
-        entries.extend(links.into_iter().zip(targets.iter().map(|target| Entry::Link(String::from_utf8_lossy(target).into()))));
+        entries.extend(
+            links.into_iter().zip(targets.iter().map(|target| Entry::Link(String::from_utf8_lossy(target).into()))),
+        );
         Ok(Tree::new(self.location.clone(), commit, entries))
     }
 
@@ -136,8 +139,10 @@ impl<'a> Repository<'a> {
         if wanted.is_empty() {
             return Ok(());
         }
-        let objects = self.local().text(&["rev-list", "--objects", "--no-object-names", "--missing=print", "-1", commit]).await?;
-        let missing = objects.lines().filter_map(|line| line.strip_prefix('?')).filter(|id| wanted.contains(*id)).join("\n");
+        let objects =
+            self.local().text(&["rev-list", "--objects", "--no-object-names", "--missing=print", "-1", commit]).await?;
+        let missing =
+            objects.lines().filter_map(|line| line.strip_prefix('?')).filter(|id| wanted.contains(*id)).join("\n");
         if !missing.is_empty() {
             self.fetch(&["--stdin", "origin"], &(missing + "\n")).await?;
         }
@@ -149,7 +154,8 @@ impl<'a> Repository<'a> {
 
     /// The subject, the author and the date, in one line.
     pub async fn describe(&self, commit: &str) -> Outcome<String> {
-        let line = self.local().text(&["log", "-1", "--no-show-signature", "--format=%s (%an, %as)", commit, "--"]).await?;
+        let line =
+            self.local().text(&["log", "-1", "--no-show-signature", "--format=%s (%an, %as)", commit, "--"]).await?;
         Ok(line.trim().to_owned())
     }
 
@@ -195,5 +201,7 @@ fn cache_directory(url: &str) -> Outcome<PathBuf> {
 async fn lock(directory: &Path) -> Outcome<File> {
     let path = directory.join("syncdeck.lock");
     let locked = tokio::task::spawn_blocking(|| File::create(path).and_then(|file| file.lock().map(|()| file))).await;
-    locked.map_err(|error| error.to_string())?.map_err(|error| format!("{} cannot be locked: {error}", directory.display()))
+    locked
+        .map_err(|error| error.to_string())?
+        .map_err(|error| format!("{} cannot be locked: {error}", directory.display()))
 }

@@ -16,7 +16,10 @@ impl References {
         let name = if revision.is_empty() { "HEAD" } else { self.highest_tag(revision).unwrap_or(revision) };
         // A clone knows most branches only as its origin's.
         let tracking = format!("refs/remotes/origin/{}", name.trim_start_matches("refs/heads/"));
-        let mut names = ["", "refs/heads/", "refs/tags/", "refs/"].map(|prefix| format!("{prefix}{name}")).into_iter().chain([tracking]);
+        let mut names = ["", "refs/heads/", "refs/tags/", "refs/"]
+            .map(|prefix| format!("{prefix}{name}"))
+            .into_iter()
+            .chain([tracking]);
         let by_id = || self.0.values().find(|id| is_short_id(name) && id.starts_with(&name.to_lowercase()));
         names.find_map(|name| self.0.get(&name)).or_else(by_id).map(String::as_str)
     }
@@ -26,7 +29,11 @@ impl References {
         let constraint = Constraint::parse(revision).filter(|_| Version::parse(revision).is_none())?;
         let tags = self.0.keys().filter_map(|name| name.strip_prefix("refs/tags/"));
         let versions = tags.filter_map(|tag| Some((Version::parse(tag)?, tag)));
-        versions.filter(|(version, _)| constraint.allows(version)).rev().max_by(|(one, _), (other, _)| one.cmp(other)).map(|(_, tag)| tag)
+        versions
+            .filter(|(version, _)| constraint.allows(version))
+            .rev()
+            .max_by(|(one, _), (other, _)| one.cmp(other))
+            .map(|(_, tag)| tag)
     }
 }
 

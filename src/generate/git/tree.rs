@@ -46,14 +46,16 @@ impl Tree {
     /// Links to directories are not followed.
     pub fn directories(&self, glob: &Glob) -> Result<Vec<&str>, Cause> {
         self.check_submodules(glob)?;
-        let directories = self.starting_with(glob.prefix()).filter(|(_, entry)| matches!(entry, Entry::Directory | Entry::Submodule));
+        let directories =
+            self.starting_with(glob.prefix()).filter(|(_, entry)| matches!(entry, Entry::Directory | Entry::Submodule));
         Ok(directories.map(|(path, _)| path.as_str()).filter(|path| glob.matches(path)).collect())
     }
 
     /// Each matching file, under the path by which it matched.
     pub fn files(&self, glob: &Glob) -> Result<Vec<(String, &Blob)>, Cause> {
         let in_checkout = glob.dialect == Dialect::DoubleStar;
-        let listed = self.starting_with(glob.prefix()).filter(|(_, entry)| in_checkout || !matches!(entry, Entry::Directory));
+        let listed =
+            self.starting_with(glob.prefix()).filter(|(_, entry)| in_checkout || !matches!(entry, Entry::Directory));
         let mut paths: Vec<String> = listed.map(|(path, _)| path).filter(|path| glob.matches(path)).cloned().collect();
         if in_checkout {
             self.check_submodules(glob)?;
@@ -66,8 +68,12 @@ impl Tree {
                 Target::Outside if in_checkout => {}
                 Target::Outside => return Err(Cause::unknown(format!("{path} is a link that leaves the repository"))),
                 Target::InSubmodule => return Err(Cause::unknown(format!("{path} is a link into a submodule"))),
-                Target::Directory(_) => return Err(Cause::Fails(format!("the pattern matches {path}, which is a directory"))),
-                Target::Nowhere => return Err(Cause::Fails(format!("the pattern matches {path}, a link that leads nowhere"))),
+                Target::Directory(_) => {
+                    return Err(Cause::Fails(format!("the pattern matches {path}, which is a directory")));
+                }
+                Target::Nowhere => {
+                    return Err(Cause::Fails(format!("the pattern matches {path}, a link that leads nowhere")));
+                }
             }
         }
         Ok(files)
@@ -100,7 +106,8 @@ impl Tree {
     }
 
     fn follow(&self, path: &str) -> Target<'_> {
-        let (mut reached, mut ahead, mut links): (Vec<&str>, Vec<&str>, _) = (Vec::new(), path.rsplit('/').collect(), 0);
+        let (mut reached, mut ahead, mut links): (Vec<&str>, Vec<&str>, _) =
+            (Vec::new(), path.rsplit('/').collect(), 0);
         while let Some(segment) = ahead.pop() {
             match segment {
                 "" | "." => continue,

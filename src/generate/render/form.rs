@@ -64,7 +64,9 @@ impl Parser {
                 let present = fields.iter().filter_map(|each| entries.get_key_value(each.name));
                 self.map(present, field, |key, item, field| self.form(item, shape.at(key).unwrap_or(shape), field))
             }
-            (Value::Object(entries), _) => self.map(entries, field, |_, item, field| self.form(item, &Shape::Free, field)),
+            (Value::Object(entries), _) => {
+                self.map(entries, field, |_, item, field| self.form(item, &Shape::Free, field))
+            }
             (scalar, _) => Form::Fixed(scalar.clone()),
         }
     }

@@ -30,24 +30,35 @@ impl Preview<'_> {
         };
         let counts = changes.list.iter().counts_by(Change::action);
         let words = [("delete", "to delete"), ("update", "to update"), ("create", "to create"), ("keep", "kept")];
-        let parts = words.into_iter().filter_map(|(action, words)| Some(tone(action).on(format!("{} {words}", text::count(*counts.get(action)?)))));
-        let rejected = (!changes.problems.is_empty()).then(|| Tone::Bad.on(format!("{} not written", text::count(changes.problems.len()))));
-        apps + parts.chain(rejected).reduce(|all, part| all + ", " + part).map_or(State::Ok.mark("No change."), |all| all + ".")
+        let parts = words.into_iter().filter_map(|(action, words)| {
+            Some(tone(action).on(format!("{} {words}", text::count(*counts.get(action)?))))
+        });
+        let rejected = (!changes.problems.is_empty())
+            .then(|| Tone::Bad.on(format!("{} not written", text::count(changes.problems.len()))));
+        apps + parts
+            .chain(rejected)
+            .reduce(|all, part| all + ", " + part)
+            .map_or(State::Ok.mark("No change."), |all| all + ".")
     }
 
     pub(super) fn change_table(self, page: &mut Page, all: Option<&Focus>) {
         let changes = self.changes.iter().flat_map(|changes| &changes.list);
         let changes = changes.filter(|change| !matches!(change.effect, Effect::Nothing)).collect_vec();
         let entries = changes.iter().map(|change| {
-            let entry = self.opening(&Focus::Change(change.name.to_string()), [action(change), change.name.as_str().into(), self.describe(change)]);
+            let entry = self.opening(
+                &Focus::Change(change.name.to_string()),
+                [action(change), change.name.as_str().into(), self.describe(change)],
+            );
             let entry = match &change.live {
                 Some(live) => entry.object(live.key.clone()),
                 None => entry,
             };
             match (&change.effect, change.hold) {
-                (Effect::Delete(_), Some(Hold::Policy)) => {
-                    entry.offer(Offer::new("Prune the apps that policy keeps", self.evaluation.set.key.clone(), Action::PRUNE))
-                }
+                (Effect::Delete(_), Some(Hold::Policy)) => entry.offer(Offer::new(
+                    "Prune the apps that policy keeps",
+                    self.evaluation.set.key.clone(),
+                    Action::PRUNE,
+                )),
                 _ => entry,
             }
         });
@@ -60,14 +71,21 @@ impl Preview<'_> {
     pub(super) fn describe(self, change: &Change) -> Text {
         let fields = || {
             let most = if self.printed { usize::MAX } else { 3 };
-            let line = |each: &Difference| format!("{}: {} → {}", each.field, brief(&each.live), brief(&each.generated));
+            let line =
+                |each: &Difference| format!("{}: {} → {}", each.field, brief(&each.live), brief(&each.generated));
             text::some_of(change.differences().iter().map(line), most)
         };
         let policy = self.evaluation.policy();
         match (&change.effect, change.hold) {
-            (Effect::Delete(_), Some(Hold::Policy)) => format!("no longer generated, but {policy} deletes nothing; prune would").into(),
-            (Effect::Delete(_), Some(Hold::FailedWrite)) => "no longer generated; it is deleted once no write fails".into(),
-            (Effect::Delete(_), None) if change.live.as_ref().is_some_and(|live| live.meta.deletion_timestamp.is_some()) => {
+            (Effect::Delete(_), Some(Hold::Policy)) => {
+                format!("no longer generated, but {policy} deletes nothing; prune would").into()
+            }
+            (Effect::Delete(_), Some(Hold::FailedWrite)) => {
+                "no longer generated; it is deleted once no write fails".into()
+            }
+            (Effect::Delete(_), None)
+                if change.live.as_ref().is_some_and(|live| live.meta.deletion_timestamp.is_some()) =>
+            {
                 "is being deleted already".into()
             }
             (Effect::Delete(workloads), None) => fate(*workloads),
@@ -104,7 +122,9 @@ pub(super) fn fate(workloads: Workloads) -> Text {
     match workloads {
         Workloads::Deleted => Tone::Bad.on("its workloads are deleted too"),
         Workloads::Stay => "its workloads stay".into(),
-        Workloads::Abandoned => Tone::Warning.on("its workloads are left behind, since their cluster is not registered"),
+        Workloads::Abandoned => {
+            Tone::Warning.on("its workloads are left behind, since their cluster is not registered")
+        }
     }
 }
 

@@ -22,7 +22,12 @@ impl Preview<'_> {
             Focus::Changes => self.change_table(&mut page, None),
             Focus::LeftOut => self.left_out(&mut page, None),
             Focus::Row(row) => self.row(&mut page, *row),
-            Focus::Node(path) => self.evaluation.nodes.iter().filter(|node| node.path == *path).for_each(|node| self.node(&mut page, node)),
+            Focus::Node(path) => self
+                .evaluation
+                .nodes
+                .iter()
+                .filter(|node| node.path == *path)
+                .for_each(|node| self.node(&mut page, node)),
             Focus::Change(name) => match self.change_to(name) {
                 Some(Change { row: Some(row), .. }) => self.row(&mut page, *row),
                 Some(change) => self.change(&mut page, change),
@@ -39,17 +44,28 @@ impl Preview<'_> {
     fn node(self, page: &mut Page, node: &Node) {
         page.heading(&node.path);
         let own = node.settings.iter().map(|(key, value)| Entry::field(key, value));
-        page.fields([Entry::field("rows", row_count(node)), Entry::field("requeue", requeue(node))].into_iter().chain(own));
-        page.findings(node.problem.iter().filter(|problem| !problem.cause.is_loading()).map(|problem| self.finding(problem)));
+        page.fields(
+            [Entry::field("rows", row_count(node)), Entry::field("requeue", requeue(node))].into_iter().chain(own),
+        );
+        page.findings(
+            node.problem.iter().filter(|problem| !problem.cause.is_loading()).map(|problem| self.finding(problem)),
+        );
         node.notes.iter().for_each(|note| page.paragraph(Tone::Dim.on(note)));
         if !node.left_out.is_empty() {
             page.heading("Left out");
-            page.table(&[], node.left_out.iter().map(|each| Entry::new([Tone::Strong.on(&each.subject), each.reason.as_str().into()])));
+            page.table(
+                &[],
+                node.left_out
+                    .iter()
+                    .map(|each| Entry::new([Tone::Strong.on(&each.subject), each.reason.as_str().into()])),
+            );
         }
         if !node.rows.is_empty() {
             let flats = node.rows.iter().map(flat).collect_vec();
             let columns = Columns::of(&flats);
-            let entry = |(at, flat)| Entry::new(std::iter::once(Tone::Dim.on(format!("{at}"))).chain(columns.cells(flat))).id(at);
+            let entry = |(at, flat)| {
+                Entry::new(std::iter::once(Tone::Dim.on(format!("{at}"))).chain(columns.cells(flat))).id(at)
+            };
             page.heading(if node.complete { "Parameters" } else { "Parameters, of the runs that gave theirs" });
             columns.table(page, &["ROW"], (1..).zip(&flats).map(entry).collect());
         }
@@ -57,10 +73,15 @@ impl Preview<'_> {
 
     fn row(self, page: &mut Page, at: usize) {
         let Some(row) = self.evaluation.rows.get(at) else { return };
-        let of_template = self.evaluation.problems.iter().filter(|problem| !problem.field.starts_with("spec.generators"));
+        let of_template =
+            self.evaluation.problems.iter().filter(|problem| !problem.field.starts_with("spec.generators"));
         let problems = of_template.chain(self.changes.iter().flat_map(|changes| &changes.problems));
-        page.findings(problems.filter(|problem| problem.rows.contains(&at)).map(|problem| self.finding(problem).link(None)));
-        if let Some(change) = row.app.as_ref().and_then(|app| self.change_to(&app.name)).filter(|change| change.row == Some(at)) {
+        page.findings(
+            problems.filter(|problem| problem.rows.contains(&at)).map(|problem| self.finding(problem).link(None)),
+        );
+        if let Some(change) =
+            row.app.as_ref().and_then(|app| self.change_to(&app.name)).filter(|change| change.row == Some(at))
+        {
             self.change(page, change);
         }
         page.heading(format!("Parameters of row {}", at + 1));

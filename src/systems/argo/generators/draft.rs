@@ -15,7 +15,9 @@ pub(super) fn editable(set: &Object) -> Read<String> {
     let labels: Map<_, _> = meta.labels.iter().map(|(key, value)| (key.to_owned(), value.into())).collect();
     let annotations = meta.annotations.iter().filter(|(key, _)| !key.ends_with("/last-applied-configuration"));
     let annotations: Map<_, _> = annotations.map(|(key, value)| (key.to_string(), value.as_str().into())).collect();
-    for (key, entries) in [("labels", labels), ("annotations", annotations)].into_iter().filter(|(_, entries)| !entries.is_empty()) {
+    for (key, entries) in
+        [("labels", labels), ("annotations", annotations)].into_iter().filter(|(_, entries)| !entries.is_empty())
+    {
         metadata[key] = entries.into();
     }
     if !meta.finalizers.is_empty() {
@@ -55,7 +57,9 @@ fn saved_spec(set: &Object) -> Read<Value> {
 /// Puts back what was masked for the editor and left as it was, which would otherwise show as a change.
 fn unmask(draft: &mut Value, saved: &Value) {
     match draft {
-        Value::String(text) if text == text::MASK || saved.as_str().is_some_and(|saved| text::mask_urls(saved) == *text) => {
+        Value::String(text)
+            if text == text::MASK || saved.as_str().is_some_and(|saved| text::mask_urls(saved) == *text) =>
+        {
             *draft = saved.clone();
         }
         Value::Array(items) => items.iter_mut().enumerate().for_each(|(at, item)| unmask(item, &saved[at])),

@@ -112,7 +112,9 @@ impl FromStr for Focus {
     fn from_str(text: &str) -> Result<Self, ()> {
         Ok(match text.split_once(' ').unwrap_or((text, "")) {
             ("generator", path) => Self::Node(path.to_owned()),
-            ("row", number) => Self::Row(number.parse::<usize>().ok().and_then(|number| number.checked_sub(1)).ok_or(())?),
+            ("row", number) => {
+                Self::Row(number.parse::<usize>().ok().and_then(|number| number.checked_sub(1)).ok_or(())?)
+            }
             ("app", name) => Self::Change(name.to_owned()),
             ("parameters", _) => Self::Rows,
             ("changes", _) => Self::Changes,

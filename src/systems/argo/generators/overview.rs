@@ -28,7 +28,8 @@ impl Preview<'_> {
         self.change_table(&mut page, Some(&Focus::Changes));
         self.clusters(&mut page);
         self.row_table(&mut page, Some(&Focus::Rows));
-        if let Some(world) = world.filter(|_| self.evaluation.problems.iter().any(|problem| problem.cause.is_unknown())) {
+        if let Some(world) = world.filter(|_| self.evaluation.problems.iter().any(|problem| problem.cause.is_unknown()))
+        {
             self.existing_apps(&mut page, world);
         }
         page
@@ -47,7 +48,8 @@ impl Preview<'_> {
     }
 
     fn head(self, page: &mut Page) {
-        let (spec, controller, policy) = (&self.evaluation.set.spec, &self.evaluation.controller, self.evaluation.policy());
+        let (spec, controller, policy) =
+            (&self.evaluation.set.spec, &self.evaluation.controller, self.evaluation.policy());
         let mode = match &spec.go_template_options[..] {
             _ if !spec.go_template => "fasttemplate".to_owned(),
             [] => "Go".to_owned(),
@@ -59,14 +61,18 @@ impl Preview<'_> {
             None => Tone::Dim.on(" (the controller's)"),
         };
         let (own, global) = (&spec.preserved_fields, &controller.preserved);
-        let preserved = [("annotations", &own.annotations, &global.annotations), ("labels", &own.labels, &global.labels)]
-            .into_iter()
-            .filter(|(_, own, global)| !own.is_empty() || !global.is_empty())
-            .map(|(group, own, global)| format!("{group} {}", own.iter().chain(global).unique().join(", ")))
-            .join("; ");
+        let preserved =
+            [("annotations", &own.annotations, &global.annotations), ("labels", &own.labels, &global.labels)]
+                .into_iter()
+                .filter(|(_, own, global)| !own.is_empty() || !global.is_empty())
+                .map(|(group, own, global)| format!("{group} {}", own.iter().chain(global).unique().join(", ")))
+                .join("; ");
         let preserves = spec.sync_policy.preserve_resources_on_deletion;
         page.fields([
-            Entry::field("template", Text::from(mode) + Tone::Dim.on(format!(" (as in Argo CD {})", controller.version))),
+            Entry::field(
+                "template",
+                Text::from(mode) + Tone::Dim.on(format!(" (as in Argo CD {})", controller.version)),
+            ),
             Entry::field("applicationsSync", Text::from(policy.to_string()) + origin),
             Entry::field("preserveResourcesOnDeletion", preserves.to_string()),
             Entry::field("preservedFields", if preserved.is_empty() { "none" } else { &preserved }),
@@ -76,14 +82,22 @@ impl Preview<'_> {
     fn problems(self, page: &mut Page) {
         let evaluation = self.evaluation;
         let of_apps = self.changes.iter().flat_map(|changes| &changes.problems);
-        let problems = evaluation.problems.iter().chain(of_apps).filter(|problem| !problem.cause.is_loading()).collect_vec();
+        let problems =
+            evaluation.problems.iter().chain(of_apps).filter(|problem| !problem.cause.is_loading()).collect_vec();
         let most = if self.printed { usize::MAX } else { MOST_FINDINGS };
         page.findings(problems.iter().take(most).map(|problem| self.finding(problem)));
         if let Some(more @ 1..) = problems.len().checked_sub(most) {
-            page.paragraph(Tone::Dim.on(format!("… and {} more; `syncdeck generate` prints them all.", text::count(more))));
+            page.paragraph(
+                Tone::Dim.on(format!("… and {} more; `syncdeck generate` prints them all.", text::count(more))),
+            );
         }
         let unchecked = self.changes.iter().flat_map(|changes| &changes.assumptions);
-        evaluation.controller.assumptions.iter().chain(unchecked).for_each(|each| page.paragraph(State::Unknown.mark(each)));
+        evaluation
+            .controller
+            .assumptions
+            .iter()
+            .chain(unchecked)
+            .for_each(|each| page.paragraph(State::Unknown.mark(each)));
         evaluation.notes.iter().for_each(|note| page.paragraph(State::Attention.mark(note)));
     }
 
@@ -92,12 +106,16 @@ impl Preview<'_> {
         let row = problem.rows.first().filter(|_| !is_of_generator).map(|row| self.link(&Focus::Row(*row)));
         let finding = match &problem.cause {
             Cause::Fails(message) => Finding::new("generation-fails", State::Failed, message).link(row),
-            Cause::Unknown(unread) => Finding::new("cannot-evaluate", State::Unknown, format!("Cannot be evaluated: {unread}")).link(row),
-            Cause::NeedsConsent { host, question } => {
-                Finding::new("host-not-allowed", State::Unknown, format!("Evaluating it would send a credential to {host}"))
-                    .next(format!("Allow the host, here or with --allow-host {host}."))
-                    .link(Link::AllowHost { host: host.clone(), question: question.clone() })
+            Cause::Unknown(unread) => {
+                Finding::new("cannot-evaluate", State::Unknown, format!("Cannot be evaluated: {unread}")).link(row)
             }
+            Cause::NeedsConsent { host, question } => Finding::new(
+                "host-not-allowed",
+                State::Unknown,
+                format!("Evaluating it would send a credential to {host}"),
+            )
+            .next(format!("Allow the host, here or with --allow-host {host}."))
+            .link(Link::AllowHost { host: host.clone(), question: question.clone() }),
         };
         finding.evidence(problem.place())
     }
@@ -105,10 +123,15 @@ impl Preview<'_> {
     fn tree(self, page: &mut Page) {
         page.heading("Generators");
         let entries = self.evaluation.nodes.iter().map(|node| {
-            let settings = node.settings.iter().map(|(key, value)| format!("{key}: {}", text::clip(value, 80))).join(" · ");
-            let notes = node.notes.iter().take(3).fold(Text::default(), |all, note| all + Tone::Dim.on(format!(" · {note}")));
+            let settings =
+                node.settings.iter().map(|(key, value)| format!("{key}: {}", text::clip(value, 80))).join(" · ");
+            let notes =
+                node.notes.iter().take(3).fold(Text::default(), |all, note| all + Tone::Dim.on(format!(" · {note}")));
             let name = Tone::Strong.on(format!("{}{}", "  ".repeat(node.depth), node.kind.key()));
-            self.opening(&Focus::Node(node.path.clone()), [name, row_count(node), requeue(node), Text::from(settings) + notes])
+            self.opening(
+                &Focus::Node(node.path.clone()),
+                [name, row_count(node), requeue(node), Text::from(settings) + notes],
+            )
         });
         page.table(&["GENERATOR", "ROWS", "REQUEUE", "SETTINGS"], entries);
     }
@@ -119,7 +142,8 @@ impl Preview<'_> {
         let entries = nodes.iter().flat_map(|node| {
             node.left_out.iter().map(move |each| {
                 let cells = [node.kind.key().into(), Tone::Strong.on(&each.subject) + format!(" {}", each.reason)];
-                self.opening(&Focus::Node(node.path.clone()), cells).id(format!("{} {} {}", node.path, each.subject, each.reason))
+                self.opening(&Focus::Node(node.path.clone()), cells)
+                    .id(format!("{} {} {}", node.path, each.subject, each.reason))
             })
         });
         if count > 0 {
@@ -132,12 +156,17 @@ impl Preview<'_> {
     fn clusters(self, page: &mut Page) {
         let mut apps: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for (row, app) in self.evaluation.rows.iter().filter_map(|row| Some((row, row.app.as_ref()?))) {
-            row.parameters.clusters.iter().unique().for_each(|cluster| apps.entry(cluster).or_default().push(&app.name));
+            row.parameters
+                .clusters
+                .iter()
+                .unique()
+                .for_each(|cluster| apps.entry(cluster).or_default().push(&app.name));
         }
         if apps.is_empty() || !self.evaluation.problems.is_empty() {
             return;
         }
-        let verb = if self.evaluation.policy().deletes() { Tone::Warning.on("deletes") } else { "keeps, by policy,".into() };
+        let verb =
+            if self.evaluation.policy().deletes() { Tone::Warning.on("deletes") } else { "keeps, by policy,".into() };
         page.heading("If a cluster is removed, or no longer matches");
         let entry = |(cluster, names): (&str, Vec<&str>)| {
             let listed = format!(" {}: {}", text::plural(names.len(), "app"), text::some_of(&names, 5));
@@ -149,7 +178,9 @@ impl Preview<'_> {
     fn existing_apps(self, page: &mut Page, world: &World) {
         let set = &self.evaluation.set.key;
         page.heading("Apps that exist now (not generator output)");
-        match world.rows(&Application::TYPE, Rows::OwnedBy { namespace: set.namespace.clone(), owner: set.name.clone() }) {
+        match world
+            .rows(&Application::TYPE, Rows::OwnedBy { namespace: set.namespace.clone(), owner: set.name.clone() })
+        {
             Err(unread) => page.paragraph(unread_note("the set's apps", &unread)),
             Ok(rows) if rows.is_empty() => page.paragraph(Tone::Dim.on("The set owns no app.")),
             Ok(rows) => page.table(
@@ -172,7 +203,9 @@ pub(super) fn row_count(node: &Node) -> Text {
         None if !node.complete => State::Unknown.mark("unknown"),
         None if node.runs == 0 => Tone::Dim.on("not run"),
         None if node.runs == 1 => text::count(node.rows.len()).into(),
-        None => Text::from(text::count(node.rows.len())) + Tone::Dim.on(format!(" in {}", text::plural(node.runs, "run"))),
+        None => {
+            Text::from(text::count(node.rows.len())) + Tone::Dim.on(format!(" in {}", text::plural(node.runs, "run")))
+        }
     }
 }
 

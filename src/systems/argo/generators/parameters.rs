@@ -47,14 +47,20 @@ pub(super) struct Columns {
 impl Columns {
     pub fn of(rows: &[Flat]) -> Self {
         let keys = rows.iter().flat_map(Flat::keys).unique().cloned();
-        let keys = keys.sorted_by_cached_key(|key| (key.ends_with("Normalized"), key.matches('.').count(), key != "name", key.clone()));
-        let (constant, mut own): (Vec<_>, Vec<_>) = keys.partition(|key| rows.len() > 1 && rows.iter().map(|row| row.get(key)).all_equal());
+        let keys = keys.sorted_by_cached_key(|key| {
+            (key.ends_with("Normalized"), key.matches('.').count(), key != "name", key.clone())
+        });
+        let (constant, mut own): (Vec<_>, Vec<_>) =
+            keys.partition(|key| rows.len() > 1 && rows.iter().map(|row| row.get(key)).all_equal());
         let shared = own.split_off(own.len().min(MOST_COLUMNS));
         Self { own, shared, constant: constant.into_iter().map(|key| (key.clone(), rows[0][&key].clone())).collect() }
     }
 
     pub fn cells<'a>(&'a self, row: &'a Flat) -> impl Iterator<Item = Text> + 'a {
-        let own = self.own.iter().map(|key| row.get(key).map_or_else(|| Tone::Dim.on("–"), |value| text::clip(value, WIDEST_CELL).into()));
+        let own = self
+            .own
+            .iter()
+            .map(|key| row.get(key).map_or_else(|| Tone::Dim.on("–"), |value| text::clip(value, WIDEST_CELL).into()));
         let shared = self.shared.iter().filter_map(|key| Some(pair(key, row.get(key)?))).join(" ");
         own.chain((!self.shared.is_empty()).then(|| Tone::Dim.on(shared)))
     }
@@ -85,10 +91,20 @@ impl Preview<'_> {
         let flats = rows.iter().take(most).map(|row| flat(&row.parameters)).collect_vec();
         let columns = Columns::of(&flats);
         let entries = rows.iter().zip(&flats).enumerate().map(|(at, (row, flat))| {
-            let name = row.app.as_ref().map_or_else(|| State::Unknown.mark("not rendered"), |app| Tone::Strong.on(app.name.as_str()));
-            self.opening(&Focus::Row(at), [Tone::Dim.on((at + 1).to_string()), name].into_iter().chain(columns.cells(flat)))
+            let name = row
+                .app
+                .as_ref()
+                .map_or_else(|| State::Unknown.mark("not rendered"), |app| Tone::Strong.on(app.name.as_str()));
+            self.opening(
+                &Focus::Row(at),
+                [Tone::Dim.on((at + 1).to_string()), name].into_iter().chain(columns.cells(flat)),
+            )
         });
-        page.heading(if self.evaluation.has_all_rows() { "Parameters" } else { "Parameters, of those generators that gave theirs" });
+        page.heading(if self.evaluation.has_all_rows() {
+            "Parameters"
+        } else {
+            "Parameters, of those generators that gave theirs"
+        });
         columns.table(page, &["ROW", "APP"], self.capped(entries, rows.len(), all));
     }
 }

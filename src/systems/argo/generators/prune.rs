@@ -21,7 +21,8 @@ pub fn prune_plan(set: &Arc<Object>, action: &Action, world: &World) -> Read<Pla
         return Err(Unread::Loading);
     }
     // No override helps here: without every generated name, any app could pass for one that is no longer wanted.
-    let incomplete = |why: &dyn ToString| format!("Pruning needs a complete evaluation of the set. {}", why.to_string());
+    let incomplete =
+        |why: &dyn ToString| format!("Pruning needs a complete evaluation of the set. {}", why.to_string());
     if let Some(problem) = evaluation.problems.first() {
         return Ok(plan.refused(incomplete(problem)));
     }
@@ -30,7 +31,9 @@ pub fn prune_plan(set: &Arc<Object>, action: &Action, world: &World) -> Read<Pla
         changes => changes?,
     };
     let kept = changes.list.iter().filter_map(|change| match (&change.effect, change.hold, &change.live) {
-        (Effect::Delete(workloads), Some(Hold::Policy), Some(app)) if app.meta.deletion_timestamp.is_none() => Some((app, *workloads)),
+        (Effect::Delete(workloads), Some(Hold::Policy), Some(app)) if app.meta.deletion_timestamp.is_none() => {
+            Some((app, *workloads))
+        }
         _ => None,
     });
     let mut kept = kept.collect_vec();
@@ -39,7 +42,9 @@ pub fn prune_plan(set: &Arc<Object>, action: &Action, world: &World) -> Read<Pla
     {
         let is_kept = |choice: &&Chosen| kept.iter().any(|(app, _)| names(choice, app));
         if let Some(other) = chosen.iter().find(|choice| !is_kept(choice)) {
-            return Ok(plan.refused(format!("{}/{} is not among the apps that the policy keeps.", other.kind, other.name)));
+            return Ok(
+                plan.refused(format!("{}/{} is not among the apps that the policy keeps.", other.kind, other.name))
+            );
         }
         kept.retain(|(app, _)| chosen.iter().any(|choice| names(choice, app)));
     }
@@ -65,7 +70,9 @@ fn names(choice: &Chosen, app: &Object) -> bool {
 
 fn nothing_to_prune(evaluation: &Evaluation) -> String {
     match evaluation.policy() {
-        policy if policy.deletes() => format!("Nothing to prune: under the policy {policy} the controller deletes apps itself."),
+        policy if policy.deletes() => {
+            format!("Nothing to prune: under the policy {policy} the controller deletes apps itself.")
+        }
         _ => "Nothing to prune: every app of the set is still generated.".to_owned(),
     }
 }
@@ -73,19 +80,26 @@ fn nothing_to_prune(evaluation: &Evaluation) -> String {
 fn describe(plan: &mut Plan, fates: &[Workloads], evaluation: &Evaluation, changes: &Changes, world: &World) {
     let apps = |count| text::plural(count, "app");
     let policy = evaluation.policy();
-    plan.effects.push(format!("Deletes {} that the set no longer generates, and that {policy} keeps.", apps(fates.len())));
-    let count = |wanted| Some(fates.iter().filter(|fate| **fate == wanted).count()).filter(|count| *count > 0).map(apps);
+    plan.effects
+        .push(format!("Deletes {} that the set no longer generates, and that {policy} keeps.", apps(fates.len())));
+    let count =
+        |wanted| Some(fates.iter().filter(|fate| **fate == wanted).count()).filter(|count| *count > 0).map(apps);
     plan.effects.extend(count(Workloads::Deleted).map(|apps| format!("Argo CD then deletes the workloads of {apps}.")));
     plan.effects.extend(count(Workloads::Stay).map(|apps| format!("The workloads of {apps} stay.")));
-    plan.warnings.extend(count(Workloads::Abandoned).map(|apps| format!("No registered cluster holds the workloads of {apps}, so they are left behind.")));
+    plan.warnings.extend(
+        count(Workloads::Abandoned)
+            .map(|apps| format!("No registered cluster holds the workloads of {apps}, so they are left behind.")),
+    );
     if evaluation.rows.is_empty() {
         plan.warnings.push("The set generates no app at all: check that this is meant.".to_owned());
     }
-    plan.warnings.extend(changes.problems.first().map(|problem| format!("The controller does not write every app. {problem}")));
+    plan.warnings
+        .extend(changes.problems.first().map(|problem| format!("The controller does not write every app. {problem}")));
     plan.warnings.extend(changes.assumptions.iter().cloned());
     // Which rows there are can rest on these.
     plan.unknowns.extend(evaluation.controller.assumptions.iter().cloned());
     if !world.options().local_repos.is_empty() && !world.is_snapshot() {
-        plan.unknowns.push("A clone given with --repo may be behind the repository that the controller reads.".to_owned());
+        plan.unknowns
+            .push("A clone given with --repo may be behind the repository that the controller reads.".to_owned());
     }
 }
