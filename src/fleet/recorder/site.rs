@@ -20,7 +20,7 @@ use crate::{
     model::{Ref, Str},
     systems::argo::app::{
         hooks::{HookSpec, Note, RunPod, warnings_in},
-        tracking,
+        instance_name, instance_of,
     },
 };
 
@@ -146,7 +146,7 @@ impl Followed {
     /// A hook is the app's if it bears its mark and is new, or if the operation names it: then it may be a leftover.
     fn claims(&self, hook: &Object) -> bool {
         let is_new = hook.meta.creation_timestamp.is_some_and(|created| created >= self.since - SKEW);
-        let is_marked = || tracking::instance_of(&hook.meta) == Some(&tracking::instance_name(&self.app));
+        let is_marked = || instance_of(&hook.meta) == Some(&instance_name(&self.app));
         let is_named = || {
             let is_it = |id: &ResourceId| id.name == hook.meta.name && *id == ResourceId::from(&hook.key);
             let state = self.app.status.operation_state.iter().filter(|state| !state.phase.is_final());

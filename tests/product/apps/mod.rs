@@ -1,1 +1,7 @@
+//! An app's diagnosis, the hook recorder, and recordings.
 
+mod diagnosis;
+mod hooks;
+mod objects;
+mod recorder;
+mod recordings;

@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{AppFacts, Case, Depth, retry::go_duration};
+use super::{AppFacts, Case, Depth, retry::duration_or_seconds};
 use crate::{
     api::{
         Meta,
@@ -37,7 +37,7 @@ fn period(facts: &AppFacts, meta: &Meta, world: &World) -> Option<TimeDelta> {
     let reported = if facts.controller_namespace.is_empty() { &meta.namespace } else { &facts.controller_namespace };
     let namespace = world.options().argocd_namespace.as_deref().unwrap_or(reported).into();
     let setting = Installation { world: world.aside(), namespace }.setting("timeout.reconciliation");
-    Some(setting.ok().flatten().and_then(|text| go_duration(&text)).unwrap_or(DEFAULT_PERIOD)).filter(|period| !period.is_zero())
+    Some(setting.ok().flatten().and_then(|text| duration_or_seconds(&text)).unwrap_or(DEFAULT_PERIOD)).filter(|period| !period.is_zero())
 }
 
 pub fn stalled(case: &Case, facts: &AppFacts) -> Option<Finding> {

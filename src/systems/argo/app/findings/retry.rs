@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 
 use super::Case;
 use crate::{
-    api::argo::{Backoff, OperationState},
+    api::argo::{Backoff, OperationState, project::go_duration},
     model::{Finding, State, Time},
     text,
 };
@@ -36,7 +36,7 @@ pub fn backoff(case: &Case, state: &OperationState) -> Finding {
 fn due(state: &OperationState) -> Option<Time> {
     let Backoff { duration, factor, max_duration } = state.operation.retry.backoff.clone().unwrap_or_default();
     let seconds = |text: Option<&str>, default| match text.filter(|text| !text.is_empty()) {
-        Some(text) => go_duration(text).map(TimeDelta::as_seconds_f64),
+        Some(text) => duration_or_seconds(text).map(TimeDelta::as_seconds_f64),
         None => Some(default),
     };
     let wait = seconds(duration.as_deref(), 5.0)? * (factor.unwrap_or(2) as f64).powf(state.retry_count.into());
@@ -46,11 +46,8 @@ fn due(state: &OperationState) -> Option<Time> {
 }
 
 /// `1h30m`, or a bare number of seconds.
-pub fn go_duration(text: &str) -> Option<TimeDelta> {
-    match text.parse() {
-        Ok(seconds) => TimeDelta::try_seconds(seconds),
-        Err(_) => TimeDelta::from_std(humantime::parse_duration(text).ok()?).ok(),
-    }
+pub fn duration_or_seconds(text: &str) -> Option<TimeDelta> {
+    text.parse().map_or_else(|_| go_duration(text), TimeDelta::try_seconds)
 }
 
 #[cfg(test)]
