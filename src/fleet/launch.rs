@@ -149,10 +149,10 @@ impl Saved {
     fn add(&mut self, mut input: impl BufRead, at: Option<Time>) -> Result<(), Cause> {
         if recording::is_recording(input.fill_buf()?) {
             let replay = recording::open(input, at)?;
-            for value in &replay.objects {
+            for value in replay.objects {
                 self.store.load(
                     value["apiVersion"].as_str().unwrap_or_default(),
-                    Object::from_value(offline::CONTEXT, value)?,
+                    Object::from_value(offline::CONTEXT, &value)?,
                 );
             }
             self.kept.extend(replay.kept);

@@ -20,7 +20,7 @@ use crate::{
     model::{Ref, Str},
     systems::argo::app::{
         hooks::{HookSpec, Note, RunPod, warnings_in},
-        instance_name, instance_of,
+        tracking::{instance_name, instance_of},
     },
 };
 

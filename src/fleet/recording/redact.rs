@@ -13,8 +13,8 @@ use crate::{
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// Keys of `argocd-cm` that can hold client secrets.
 const LOGIN_SETTINGS: [&str; 4] = ["dex.config", "oidc.config", "repositories", "repository.credentials"];
-/// Whole manifests as text, which could be Secrets: a sync's local ones, and a KubeVela tracker's compressed ones.
-const OPAQUE: [&str; 3] = ["/operation/sync/manifests", "/status/operationState/operation/sync/manifests", "/spec/compression/data"];
+/// A sync's local manifests are held as text, and could be Secrets.
+const OPAQUE: [&str; 2] = ["/operation/sync/manifests", "/status/operationState/operation/sync/manifests"];
 
 /// The object with its type stated, and without its secrets or its bookkeeping.
 pub fn redacted(object: &Object) -> Option<Value> {

@@ -6,7 +6,7 @@ mod findings;
 pub mod hooks;
 mod tabs;
 mod timeline;
-mod tracking;
+pub mod tracking;
 
 use std::sync::Arc;
 
@@ -14,7 +14,6 @@ use case::{Case, Depth};
 pub use facts::*;
 pub use tabs::{CONDITIONS, HOOKS, OVERVIEW};
 pub use timeline::timeline;
-pub use tracking::{instance_name, instance_of, parent_of};
 
 use crate::{
     api::Object,

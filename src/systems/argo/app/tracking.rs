@@ -1,8 +1,8 @@
 //! Which app an object belongs to, by the marks that Argo CD leaves on it.
 
 use crate::{
-    api::{Live, Meta, argo::{Application, ResourceId}},
-    model::{Read, Ref, Str},
+    api::{Live, Meta, Object, argo::{Application, ResourceId}},
+    model::{Read, Str},
     world::{World, argo::Installation},
 };
 
@@ -21,12 +21,12 @@ pub fn instance_name(app: &Live<Application>) -> Str {
     if home.is_empty() || home == namespace { app.name().into() } else { format!("{namespace}_{}", app.name()).into() }
 }
 
-/// The app that deploys this one, where its mark names one that lists it in turn.
-pub fn parent_of(child: &Live<Application>, world: &World) -> Read<Option<Ref>> {
-    let Some(instance) = instance_of(child.meta()) else { return Ok(None) };
-    let home = Installation::of_app(child, world)?.namespace;
+/// The app that deploys this app or set, where its mark names one that lists it in turn.
+pub fn parent(child: &Object, world: &World) -> Read<Option<Live<Application>>> {
+    let Some(instance) = instance_of(&child.meta) else { return Ok(None) };
+    let home = Installation::near(&child.meta.namespace, world)?.namespace;
     let (namespace, name) = instance.split_once('_').unwrap_or((&home, instance));
-    let id = ResourceId::from(child.key());
-    let lists_child = |app: &Live<Application>| app.key() != child.key() && app.status.resources.iter().any(|listed| listed.id == id);
-    Ok(world.get::<Application>(namespace, name)?.filter(lists_child).map(|parent| parent.key().clone()))
+    let id = ResourceId::from(&child.key);
+    let lists_child = |app: &Live<Application>| app.status.resources.iter().any(|listed| listed.id == id);
+    Ok(world.get::<Application>(namespace, name)?.filter(|app| *app.key() != child.key && lists_child(app)))
 }

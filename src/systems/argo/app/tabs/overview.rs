@@ -13,7 +13,7 @@ use crate::{
     systems::{
         argo::{
             APPLICATION_SET,
-            app::{AppFacts, Case, Depth, findings, health_tone, phase_state, sync_tone, parent_of},
+            app::{AppFacts, Case, Depth, findings, health_tone, phase_state, sync_tone, tracking},
         },
         shared::unread_note,
     },
@@ -101,8 +101,8 @@ fn contents(app: &Application) -> Vec<Entry> {
 fn owners(case: &Case, facts: &AppFacts) -> Vec<Entry> {
     let set = (!facts.set.is_empty()).then(|| case.world.refer(APPLICATION_SET, &case.app.meta().namespace, &facts.set));
     let set = set.map(|set| Entry::field("Set", Tone::Accent.on(set.name.as_str())).object(set));
-    let parent = match parent_of(&case.app, &case.world) {
-        Ok(parent) => parent.map(|parent| Entry::field("Parent", Tone::Accent.on(parent.name.as_str())).object(parent)),
+    let parent = match tracking::parent(&case.app.object, &case.world) {
+        Ok(parent) => parent.map(|parent| Entry::field("Parent", Tone::Accent.on(parent.name())).object(parent.key().clone())),
         Err(unread) => Some(Entry::field("Parent", unread_note("the parent app", &unread))),
     };
     set.into_iter().chain(parent).collect()
