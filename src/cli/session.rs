@@ -41,6 +41,7 @@ impl Session {
         };
         let options = Options {
             argocd_namespace: globals.argocd_namespace.clone().or_else(|| settings.argocd_namespace.clone()),
+            argocd_url: settings.argocd_url.clone(),
             argocd_redis: globals.argocd_redis.clone(),
             destinations: if globals.demo { demo::destinations() } else { settings.destinations.clone() },
             allowed_hosts: settings.allowed_hosts.iter().chain(&globals.allowed_hosts).cloned().collect(),

@@ -80,6 +80,11 @@ impl Clusters {
         &self.contexts
     }
 
+    /// `None` where the contexts are not a kubeconfig's.
+    pub fn access(&self) -> Option<&Access> {
+        (!self.kubeconfig.contexts.is_empty()).then_some(&self.access)
+    }
+
     /// The contexts named, checked; with none named, the current one.
     pub fn choose(&self, named: &[String]) -> Result<Vec<Str>, KubeconfigError> {
         let known = || text::some_of(self.contexts.iter().map(|context| &context.name), 12);

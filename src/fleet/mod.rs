@@ -34,7 +34,7 @@ use self::{
 pub use crate::cluster::{Change, Context};
 use crate::{
     api::{Object, Query},
-    cluster::{Cluster, Clusters, Following},
+    cluster::{Access, Cluster, Clusters, Following},
     model::{Read, Ref, Str, Time, Type, Unread},
     systems::{self, Kind},
     world::{Options, Shared},
@@ -72,6 +72,16 @@ impl Fleet {
     /// Every context of the kubeconfig.
     pub fn contexts(&self) -> &[Context] {
         self.0.clusters.contexts()
+    }
+
+    /// How another program would reach the same clusters. `None` for the demo and for files.
+    pub fn access(&self) -> Option<&Access> {
+        self.0.clusters.access()
+    }
+
+    /// The namespaces given with `-n`.
+    pub fn named_namespaces(&self) -> &[Str] {
+        &self.0.namespaces
     }
 
     pub fn watched(&self) -> Vec<Str> {

@@ -8,6 +8,8 @@ use std::{
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub argocd_namespace: Option<String>,
+    /// The web UI's address, in place of the one in `argocd-cm`.
+    pub argocd_url: Option<String>,
     /// A Redis that is already reachable, as `HOST:PORT`.
     pub argocd_redis: Option<String>,
     /// An Argo CD destination's name or server URL, and the kubeconfig context that reaches it.

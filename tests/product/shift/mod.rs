@@ -3,3 +3,4 @@
 mod input;
 mod links;
 mod login;
+mod rights;
