@@ -1,5 +1,7 @@
 //! Compares an app with Git, writes its status, and starts an automatic sync.
 
+use std::{collections::BTreeMap, sync::Arc};
+
 use chrono::TimeDelta;
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -8,7 +10,7 @@ use super::{Managed, images, is_hook, request_sync, resource_id};
 use crate::{
     api::argo::{Health, Phase, REFRESH_ANNOTATION},
     demo::{
-        git::Git,
+        git::{Commit, Git},
         stage::{Stage, body, covers, key_of, merged, word},
     },
     systems::argo::health::assess,
@@ -18,10 +20,10 @@ const PERIOD: TimeDelta = TimeDelta::minutes(2);
 
 pub fn reconcile(stage: &Stage, git: &Git, managed: &Managed) {
     let Managed { app, live } = managed;
-    let Some(commit) = app.spec.source.as_ref().and_then(|source| git.resolve(source, "")) else { return };
+    let Some(commit) = managed.head(git) else { return };
     let whole = body(&app.object);
     let (spec, last) = (&whole["spec"], &whole["status"]);
-    let resources = resources(managed, &managed.manifests(commit));
+    let resources = pairs(managed, commit).iter().map(Pair::resource).collect_vec();
     let sync = if resources.iter().any(|resource| resource["status"] == "OutOfSync") { "OutOfSync" } else { "Synced" };
     let health = health(managed);
     let is_asked = app.meta().annotation(REFRESH_ANNOTATION).is_some();
@@ -47,23 +49,53 @@ pub fn reconcile(stage: &Stage, git: &Git, managed: &Managed) {
     stage.patch(&app.object, json!({"metadata": metadata, "status": status}));
 }
 
-/// `status.resources`: what Git holds, then what is only live.
-fn resources(managed: &Managed, manifests: &[Value]) -> Vec<Value> {
-    let wanted = manifests
-        .iter()
-        .filter(|manifest| !is_hook(manifest))
-        .map(|manifest| (key_of(manifest), manifest))
-        .collect_vec();
-    let in_git = wanted.iter().map(|(key, manifest)| {
-        let is_synced = managed.live.iter().any(|live| live.key == *key && covers(&body(live), manifest));
-        merged(resource_id(manifest), &json!({"status": if is_synced { "Synced" } else { "OutOfSync" }}))
-    });
-    let only_live = managed.live.iter().filter(|live| wanted.iter().all(|(key, _)| live.key != *key)).map(|live| {
-        let live = body(live);
-        let marks = if is_hook(&live) { json!({"hook": true}) } else { json!({"status": "OutOfSync"}) };
-        merged(merged(resource_id(&live), &marks), &json!({"requiresPruning": true}))
-    });
-    in_git.chain(only_live).collect()
+/// An object as Git has it and as it is live. One of the two may be missing.
+struct Pair {
+    wanted: Option<Value>,
+    live: Option<Arc<Value>>,
+}
+
+/// What Git holds, hooks apart, then what is only live.
+fn pairs(managed: &Managed, commit: &Commit) -> Vec<Pair> {
+    let mut live: BTreeMap<_, _> = managed.live.iter().map(|object| (object.key.clone(), body(object))).collect();
+    let manifests = managed.manifests(commit).into_iter().filter(|manifest| !is_hook(manifest));
+    let mut pairs = manifests.map(|manifest| Pair { live: live.remove(&key_of(&manifest)), wanted: Some(manifest) }).collect_vec();
+    pairs.extend(live.into_values().map(|live| Pair { wanted: None, live: Some(live) }));
+    pairs
+}
+
+impl Pair {
+    fn either(&self) -> &Value {
+        self.wanted.as_ref().or(self.live.as_deref()).unwrap_or(&Value::Null)
+    }
+
+    /// Its entry in `status.resources`.
+    fn resource(&self) -> Value {
+        let marks = match (&self.wanted, &self.live) {
+            (Some(wanted), Some(live)) if covers(live, wanted) => json!({"status": "Synced"}),
+            (Some(_), _) => json!({"status": "OutOfSync"}),
+            (None, _) if is_hook(self.either()) => json!({"hook": true, "requiresPruning": true}),
+            (None, _) => json!({"status": "OutOfSync", "requiresPruning": true}),
+        };
+        merged(resource_id(self.either()), &marks)
+    }
+
+    /// Its entry in the cache.
+    fn states(&self) -> Value {
+        let live = self.live.as_deref().cloned().unwrap_or_default();
+        let predicted = self.wanted.as_ref().map_or(Value::Null, |wanted| merged(live.clone(), wanted));
+        let states = json!({
+            "hook": is_hook(self.either()), "modified": predicted != live, "targetState": json!(self.wanted).to_string(),
+            "normalizedLiveState": live.to_string(), "predictedLiveState": predicted.to_string(),
+        });
+        merged(resource_id(self.either()), &states)
+    }
+}
+
+/// The app's comparison, as the controller keeps it in Redis.
+pub fn cached(stage: &Stage, git: &Git, app: &str) -> Option<Value> {
+    let managed = Managed::all(stage).find(|managed| managed.app.name() == app)?;
+    Some(pairs(&managed, managed.head(git)?).iter().map(Pair::states).collect())
 }
 
 fn health(Managed { live, .. }: &Managed) -> &'static str {

@@ -8,12 +8,13 @@ mod task;
 use std::{collections::HashMap, sync::Arc};
 
 use itertools::Itertools;
+pub use compare::cached;
 use operation::Run;
 use serde_json::{Value, json};
 
 use super::{
     git::{Commit, Git},
-    stage::{Resync, Stage, body, key_of, merged},
+    stage::{Resync, Stage, body, items, key_of, merged, word},
 };
 use crate::{
     api::{
@@ -60,13 +61,8 @@ impl Controllers {
                 set::reconcile(stage, &set);
             }
         }
-        let marked = MANAGED.into_iter().flat_map(|ty| stage.list(ty, ""));
-        let mut live = marked
-            .filter_map(|object| Some((Str::from(object.meta.annotation(TRACKING)?.split(':').next()?), object)))
-            .into_group_map();
-        for app in stage.list(Application::TYPE, NAMESPACE).iter().filter_map(|app| app.typed::<Application>().ok()) {
-            let live = live.remove(app.name()).unwrap_or_default();
-            self.reconcile(stage, git, &Managed { app, live });
+        for managed in Managed::all(stage) {
+            self.reconcile(stage, git, &managed);
         }
     }
 
@@ -86,6 +82,18 @@ impl Controllers {
 }
 
 impl Managed {
+    fn all(stage: &Stage) -> impl Iterator<Item = Self> + use<> {
+        let owner = |object: &Object| object.meta.annotation(TRACKING)?.split(':').next().map(Str::from);
+        let objects = MANAGED.into_iter().flat_map(|ty| stage.list(ty, ""));
+        let mut live = objects.into_group_map_by(|object| owner(object));
+        let apps = stage.list(Application::TYPE, NAMESPACE).into_iter().filter_map(|app| app.typed::<Application>().ok());
+        apps.map(move |app| Self { live: live.remove(&Some(app.name().into())).unwrap_or_default(), app })
+    }
+
+    fn head<'a>(&self, git: &'a Git) -> Option<&'a Commit> {
+        git.resolve(self.app.spec.source.as_ref()?, "")
+    }
+
     /// What the commit holds, placed in the app's namespace and marked as its own.
     fn manifests(&self, commit: &Commit) -> Vec<Value> {
         let place = |manifest: &Value| {
@@ -125,10 +133,10 @@ fn is_hook(manifest: &Value) -> bool {
 /// How Argo CD names an object in a status.
 fn resource_id(manifest: &Value) -> Value {
     let key = key_of(manifest);
-    let version = super::stage::word(&manifest["apiVersion"]).rsplit('/').next();
+    let version = word(&manifest["apiVersion"]).rsplit('/').next();
     json!({"group": key.ty.group, "version": version, "kind": key.ty.kind, "namespace": key.namespace, "name": key.name})
 }
 
 fn images(manifest: &Value) -> impl Iterator<Item = &Value> {
-    super::stage::items(&manifest["spec"]["template"]["spec"]["containers"]).iter().map(|container| &container["image"])
+    items(&manifest["spec"]["template"]["spec"]["containers"]).iter().map(|container| &container["image"])
 }

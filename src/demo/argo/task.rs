@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{HOOK, Managed, images, is_hook, resource_id};
 use crate::{
     api::argo::{Health, ResourceId, SyncOperation},
-    demo::stage::{Stage, body, key_of, word},
+    demo::stage::{Stage, body, key_of, merged, word},
     model::Ref,
     systems::argo::health::assess,
 };
@@ -129,6 +129,6 @@ impl Task {
             "status": self.status, "message": self.message,
             "images": Some(images(&self.manifest).collect::<Vec<_>>()).filter(|images| !images.is_empty()),
         });
-        Some(crate::demo::stage::merged(resource_id(&self.manifest), &outcome))
+        Some(merged(resource_id(&self.manifest), &outcome))
     }
 }
