@@ -10,7 +10,6 @@ use super::{Failure, Outcome, Output, Target, arguments::Globals, output};
 use crate::{
     api::{Query, Selector},
     cluster::Access,
-    demo,
     fleet::{Fleet, Launch, Origin},
     model::{Page, Ref, Row, Unread},
     settings::Settings,
@@ -42,7 +41,7 @@ impl Session {
         let options = Options {
             argocd_namespace: globals.argocd_namespace.clone().or_else(|| settings.argocd_namespace.clone()),
             argocd_redis: globals.argocd_redis.clone(),
-            destinations: if globals.demo { demo::destinations() } else { settings.destinations.clone() },
+            destinations: settings.destinations.clone(),
             allowed_hosts: settings.allowed_hosts.iter().chain(&globals.allowed_hosts).cloned().collect(),
             local_repos: globals.repos.iter().cloned().collect(),
         };

@@ -4,6 +4,7 @@
 //! so statuses, history, pods and Events agree with each other and with what happens next.
 
 mod argo;
+mod cache;
 mod git;
 mod kubernetes;
 mod stage;
@@ -11,15 +12,17 @@ mod story;
 #[cfg(test)]
 mod tests;
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use chrono::{TimeDelta, Utc};
 use git::Git;
+use parking_lot::Mutex;
 use stage::Stage;
 
 use crate::{
     model::{Ref, Time},
     offline::{self, Store},
+    world::Options,
 };
 
 const TICK: Duration = Duration::from_millis(250);
@@ -28,13 +31,15 @@ const TICK_IN_THE_PAST: TimeDelta = TimeDelta::seconds(3);
 const QUIET_TICKS: usize = 2;
 
 /// The demo's cluster, with its pretend controllers running on the current runtime.
-pub fn start() -> Store {
-    let mut demo = Demo::with_past(Utc::now());
-    let store = demo.stage.store.clone();
+/// The options are pointed at its destinations and its Redis, and away from the user's own.
+pub fn start(options: &mut Options) -> Store {
+    let demo = Arc::new(Mutex::new(Demo::with_past(Utc::now())));
+    let store = demo.lock().stage.store.clone();
+    *options = Options { argocd_redis: serve_diffs(demo.clone()), destinations: destinations(), ..Options::default() };
     tokio::spawn(async move {
         loop {
             tokio::time::sleep(TICK).await;
-            demo.tick(Utc::now());
+            demo.lock().tick(Utc::now());
         }
     });
     store
@@ -46,8 +51,17 @@ pub fn opening() -> Ref {
 }
 
 /// The pretend remote clusters, all of which the one store plays.
-pub fn destinations() -> BTreeMap<String, String> {
+fn destinations() -> BTreeMap<String, String> {
     ["eu-1", "us-1"].map(|name| (format!("https://{name}.k8s.example.com"), offline::CONTEXT.to_owned())).into()
+}
+
+/// The address to read diffs from. Where nothing may listen, the demo goes without them.
+fn serve_diffs(demo: Arc<Mutex<Demo>>) -> Option<String> {
+    let comparison = move |app: &str| {
+        let demo = demo.lock();
+        argo::cached(&demo.stage, &demo.git, app).map(|comparison| comparison.to_string())
+    };
+    cache::serve(comparison).ok().map(|address| address.to_string())
 }
 
 struct Demo {

@@ -65,7 +65,7 @@ struct Saved {
 
 impl Fleet {
     /// Contacts no server.
-    pub fn open(Launch { origin, access, namespaces, options }: Launch) -> Result<Self, LaunchError> {
+    pub fn open(Launch { origin, access, namespaces, mut options }: Launch) -> Result<Self, LaunchError> {
         let (mut named, mut frozen_at, mut kept) = (Vec::new(), None, Vec::new());
         let clusters = match origin {
             Origin::Kubeconfig(contexts) => {
@@ -74,7 +74,7 @@ impl Fleet {
             }
             Origin::Demo => Clusters::in_process(
                 offline::CONTEXT,
-                demo::start().client(),
+                demo::start(&mut options).client(),
                 access.read_only_reason(offline::CONTEXT),
             ),
             Origin::Files(paths, at) => {

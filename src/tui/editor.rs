@@ -12,7 +12,7 @@ use ratatui_textarea::{CursorMove, TextArea};
 use tempfile::NamedTempFile;
 
 use super::{
-    logs::save_new,
+    logs::{save_new, save_notice},
     theme::{Part, Theme},
 };
 use crate::model::{Text, Tone};
@@ -29,8 +29,6 @@ pub enum EditorCommand {
 pub struct Editor {
     area: TextArea<'static>,
     name: String,
-    /// The text as it was opened or last saved.
-    safe_text: String,
     notice: Option<Text>,
 }
 
@@ -54,18 +52,11 @@ impl Editor {
         let mut area = TextArea::from(text.lines());
         area.set_tab_length(2);
         area.set_max_histories(UNDO_STEPS);
-        let mut editor = Self { area, name: name.to_owned(), safe_text: String::new(), notice: None };
-        editor.safe_text = editor.text();
-        editor
+        Self { area, name: name.to_owned(), notice: None }
     }
 
     pub fn text(&self) -> String {
         self.area.lines().join("\n") + "\n"
-    }
-
-    /// Whether closing would lose something.
-    pub fn is_modified(&self) -> bool {
-        self.text() != self.safe_text
     }
 
     /// Returns whether the text changed.
@@ -97,14 +88,7 @@ impl Editor {
     }
 
     fn save(&mut self) {
-        let text = self.text();
-        self.notice = Some(match save_new(&self.name, "yaml", |file| file.write_all(text.as_bytes())) {
-            Ok(path) => {
-                self.safe_text = text;
-                Tone::Good.on(format!("saved to {}", path.display()))
-            }
-            Err(error) => Tone::Bad.on(format!("not saved: {error}")),
-        });
+        self.notice = Some(save_notice(save_new(&self.name, "yaml", |file| file.write_all(self.text().as_bytes()))));
     }
 
     /// Prepares to run `$VISUAL`, `$EDITOR` or `vi` on the text.
@@ -151,7 +135,7 @@ mod tests {
     #[test]
     fn edits_from_keys_pastes_and_another_editor_all_reach_the_draft() {
         let mut editor = Editor::new("a: 1\r\nb: 2\r\n", "shop");
-        assert!(!editor.input(KeyCode::End.into()) && !editor.is_modified());
+        assert!(!editor.input(KeyCode::End.into()));
         assert!(editor.input(KeyCode::Char('0').into()));
         editor.paste("\rc: 3");
         assert_eq!(editor.text(), "a: 10\nc: 3\nb: 2\n");
@@ -162,6 +146,6 @@ mod tests {
         fs::write(&path, "\u{feff}d: 4\r\n").unwrap();
         editor.take_back(handover).unwrap();
         assert_eq!(editor.text(), "d: 4\n");
-        assert!(editor.is_modified() && !path.exists());
+        assert!(!path.exists());
     }
 }

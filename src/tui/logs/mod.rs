@@ -18,7 +18,7 @@ use lines::Lines;
 use ratatui::layout::Size;
 use reader::{Progress, Reader};
 use regex::RegexBuilder;
-pub use save::save_new;
+pub use save::{save_new, save_notice};
 use tokio::sync::oneshot;
 use viewport::{Layout, Look, Position, Viewport};
 
@@ -206,18 +206,14 @@ impl LogViewer {
             if held.is_empty() {
                 return Tone::Warning.on("there is nothing to save");
             }
-            let saved = save_new(&stem, "log", |file| {
+            save_notice(save_new(&stem, "log", |file| {
                 let mut out = BufWriter::new(file);
                 if held.start > 0 {
                     writeln!(out, "… {} left out …", text::plural(held.start, "earlier line"))?;
                 }
                 lines.write_plain(held.start, timestamps, &mut out)?;
                 out.flush()
-            });
-            match saved {
-                Ok(path) => Tone::Good.on(format!("saved to {}", path.display())),
-                Err(error) => Tone::Bad.on(format!("not saved: {error}")),
-            }
+            }))
         }));
     }
 

@@ -9,12 +9,22 @@ use std::{
 
 use itertools::Itertools;
 
+use crate::model::{Text, Tone};
+
 const MAX_STEM: usize = 80;
 
 /// Writes `STEM.EXTENSION`, or `STEM-2.EXTENSION` and so on, for its owner alone. It never overwrites.
 /// The stem may come from a cluster: only its letters and digits are used.
 pub fn save_new(stem: &str, extension: &str, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<PathBuf> {
     save_in(Path::new(""), stem, extension, write)
+}
+
+/// What to tell the user about a save.
+pub fn save_notice(saved: io::Result<PathBuf>) -> Text {
+    match saved {
+        Ok(path) => Tone::Good.on(format!("saved to {}", path.display())),
+        Err(error) => Tone::Bad.on(format!("not saved: {error}")),
+    }
 }
 
 fn save_in(
