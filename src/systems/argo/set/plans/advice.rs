@@ -25,6 +25,8 @@ pub struct Advice {
     pub warnings: Vec<String>,
     /// The safe way, where the sync would let later steps overtake earlier ones.
     pub instead: Option<Offer>,
+    /// Whether the app's syncs are ordered by steps, so that even a refresh can start one.
+    pub is_rolling: bool,
 }
 
 /// `revisions` are those chosen for the sync; with none, it deploys those last compared.
@@ -38,7 +40,7 @@ pub fn manual_sync_advice(app: &Live<Application>, revisions: &[String], world: 
     let Some(set) = set.filter(|set| !set.spec.strategy.steps().is_empty() && !set.status.entries.is_empty()) else {
         return Ok(Advice::default());
     };
-    let mut advice = Advice::default();
+    let mut advice = Advice { is_rolling: true, ..Advice::default() };
     let entries = || set.status.entries.iter().filter_map(|entry| Some((entry.step_number()?, &**entry)));
     let name = set.name();
     let Some((step, _)) = entries().find(|(_, entry)| entry.application == app.name()) else {
