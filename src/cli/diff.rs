@@ -51,10 +51,12 @@ pub async fn run(command: Command, session: &Session) -> Outcome {
         None => named(&Target { words: target }, step, session).await?,
     };
     let view = View { variant: Some(side_by_side.into()), printed: true, ..View::default() };
-    let (verdict, page, json) = session.fleet.ask(&context, move |world| read(&subject, &view, world)).await.map_err(|unread| match unread {
-        Unread::Missing(message) => Failure::usage(message),
-        other => other.into(),
-    })?;
+    let (verdict, page, json) = session.fleet.ask(&context, move |world| read(&subject, &view, world)).await.map_err(
+        |unread| match unread {
+            Unread::Missing(message) => Failure::usage(message),
+            other => other.into(),
+        },
+    )?;
     if session.output == Output::Text { session.print_page(&page) } else { session.print_data(&json) }?;
     Ok(match verdict {
         Verdict::Same => Exit::Done,
@@ -67,7 +69,9 @@ async fn named(target: &Target, step: Option<usize>, session: &Session) -> Resul
     let is_set = match &target.kind()?.ty {
         ty if *ty == APPLICATION_SET => true,
         ty if *ty == Application::TYPE && step.is_none() => false,
-        ty if *ty == Application::TYPE => return Err(Failure::usage("--step goes with a set: diff appset/NAME --step N")),
+        ty if *ty == Application::TYPE => {
+            return Err(Failure::usage("--step goes with a set: diff appset/NAME --step N"));
+        }
         _ => return Err(Failure::usage("only Argo CD has diffs: name app/NAME or appset/NAME")),
     };
     let key = session.resolve(target).await?;

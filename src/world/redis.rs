@@ -117,7 +117,9 @@ impl<'a> Cache<'a> {
         let password = match world.get::<Secret>(namespace, "argocd-redis") {
             Err(Unread::Loading) => return Err(Unread::Loading),
             Err(unread) => Err(unread.to_string()),
-            Ok(secret) => secret.and_then(|it| it.text("auth")).ok_or(format!("{namespace} has no Secret argocd-redis with a key auth")),
+            Ok(secret) => secret
+                .and_then(|it| it.text("auth"))
+                .ok_or(format!("{namespace} has no Secret argocd-redis with a key auth")),
         };
         Ok(Self { world: world.clone(), server: Server { route: route?, password } })
     }
@@ -134,7 +136,8 @@ impl<'a> Cache<'a> {
 
 fn find_pod(namespace: &str, world: &World) -> Read<Ref> {
     const NAME: &str = "app.kubernetes.io/name";
-    let lists = POD_NAMES.map(|name| world.select::<Pod>(Query::new(Pod::TYPE, namespace).labels(Selector::equal([(NAME, name)]))));
+    let lists = POD_NAMES
+        .map(|name| world.select::<Pod>(Query::new(Pod::TYPE, namespace).labels(Selector::equal([(NAME, name)]))));
     for pods in lists {
         let is_up = |pod: &Pod| pod.status.phase == PodPhase::Running;
         if let Some(pod) = pods?.iter().find(|pod| is_up(pod) && pod.meta().deletion_timestamp.is_none()) {
@@ -234,17 +237,22 @@ enum Stored {
 
 impl Stored {
     fn decode<T: DeserializeOwned>(self) -> Read<T> {
-        let broken = |cause: &dyn std::fmt::Display| Unread::Failed(format!("the entry in Redis does not decode: {cause}"));
+        let broken =
+            |cause: &dyn std::fmt::Display| Unread::Failed(format!("the entry in Redis does not decode: {cause}"));
         let json = match self {
             Self::Plain(json) => json,
             Self::Gzip(packed) => {
                 let mut json = Vec::new();
-                GzDecoder::new(&packed[..]).take(MOST_BYTES + 1).read_to_end(&mut json).map_err(|error| broken(&error))?;
+                GzDecoder::new(&packed[..])
+                    .take(MOST_BYTES + 1)
+                    .read_to_end(&mut json)
+                    .map_err(|error| broken(&error))?;
                 json
             }
             Self::Missing => {
                 return Err(Unread::Missing(
-                    "its key is missing from Redis; a refresh does not bring it back, the next change to the app does".into(),
+                    "its key is missing from Redis; a refresh does not bring it back, the next change to the app does"
+                        .into(),
                 ));
             }
         };
@@ -252,7 +260,8 @@ impl Stored {
             return Err(broken(&format_args!("it is over {} MiB", MOST_BYTES >> 20)));
         }
         // The parser's own message can quote the text, which may be a manifest.
-        serde_json::from_slice(&json).map_err(|error| broken(&format_args!("unexpected JSON at column {}", error.column())))
+        serde_json::from_slice(&json)
+            .map_err(|error| broken(&format_args!("unexpected JSON at column {}", error.column())))
     }
 }
 
@@ -270,7 +279,11 @@ impl<'a> Connection<'a> {
             Route::Direct(address) => {
                 let connected = tokio::time::timeout(PATIENCE, TcpStream::connect(address)).await;
                 let stream = connected.unwrap_or_else(|late| Err(late.into()));
-                Self::over(stream.map_err(|error| Unread::Failed(format!("cannot reach Redis at {address}: {error}")))?, server).await
+                Self::over(
+                    stream.map_err(|error| Unread::Failed(format!("cannot reach Redis at {address}: {error}")))?,
+                    server,
+                )
+                .await
             }
         }
     }

@@ -151,7 +151,9 @@ impl MaxUpdate {
         match self {
             Self::Count(count) => usize::try_from(*count).unwrap_or(0),
             Self::Text(text) if text == "0%" => 0,
-            Self::Text(_) => (self.percent().and_then(|it| usize::try_from(it).ok()).unwrap_or(0).saturating_mul(total) / 100).max(1),
+            Self::Text(_) => {
+                (self.percent().and_then(|it| usize::try_from(it).ok()).unwrap_or(0).saturating_mul(total) / 100).max(1)
+            }
         }
     }
 

@@ -8,7 +8,11 @@ use super::shop::{NEW, OLD, Shop, ago, behind, codes, controller, ran};
 #[track_caller]
 fn held_by_stage_eu(shop: Shop, code: &str) -> Value {
     let mut rollout = shop.rollout();
-    assert_eq!((codes(&rollout)[0], &rollout["currentStep"], &rollout["blockers"]), (code, &json!(2), &json!(["stage-eu"])), "{rollout:#}");
+    assert_eq!(
+        (codes(&rollout)[0], &rollout["currentStep"], &rollout["blockers"]),
+        (code, &json!(2), &json!(["stage-eu"])),
+        "{rollout:#}"
+    );
     assert!(["failed", "attention"].contains(&shop.state().as_str().unwrap()));
     rollout["findings"][0].take()
 }
@@ -25,7 +29,10 @@ fn a_failed_sync_is_final_from_3_3_and_repeated_before() {
     assert_eq!(finding["severity"], "error");
     assert!(finding["next"].as_str().unwrap().contains("refresh appset/shop --apps"));
     for turn in ["Waiting", "Pending", "Progressing"] {
-        held_by_stage_eu(Shop::at_step_two(turn, behind(ran("Failed", NEW))).of_old_controller(), "blocker-sync-repeats");
+        held_by_stage_eu(
+            Shop::at_step_two(turn, behind(ran("Failed", NEW))).of_old_controller(),
+            "blocker-sync-repeats",
+        );
     }
 }
 
@@ -33,7 +40,8 @@ fn a_failed_sync_is_final_from_3_3_and_repeated_before() {
 fn a_failure_of_the_last_commit_does_not_block_the_next() {
     for shop in [
         Shop::at_step_two("Waiting", behind(ran("Failed", OLD))).of_old_controller(),
-        Shop::at_step_two("Progressing", behind(ran("Failed", OLD))).entry("stage-eu", json!({"targetRevisions": [OLD]})),
+        Shop::at_step_two("Progressing", behind(ran("Failed", OLD)))
+            .entry("stage-eu", json!({"targetRevisions": [OLD]})),
     ] {
         assert_eq!(shop.rollout()["blockers"], json!([]));
     }
@@ -44,18 +52,27 @@ fn a_successful_sync_that_leaves_a_difference() {
     let succeeded = || Shop::at_step_two("Progressing", behind(ran("Succeeded", NEW)));
     held_by_stage_eu(succeeded(), "blocker-permanent-diff");
     let leftover = json!([{"kind": "ConfigMap", "namespace": "shop", "name": "old", "status": "OutOfSync", "requiresPruning": true}]);
-    held_by_stage_eu(succeeded().app("stage-eu", "Progressing", json!({"status": {"resources": leftover}})), "blocker-awaits-prune");
+    held_by_stage_eu(
+        succeeded().app("stage-eu", "Progressing", json!({"status": {"resources": leftover}})),
+        "blocker-awaits-prune",
+    );
 
     let old = succeeded().of_old_controller();
     assert_eq!(old.rollout()["blockers"], json!([]), "one sync may only not have been compared yet");
     let deployed = json!({"revision": NEW, "source": old.apps[1]["spec"]["source"]});
-    held_by_stage_eu(old.app("stage-eu", "Waiting", json!({"status": {"history": [deployed, deployed]}})), "blocker-permanent-diff");
+    held_by_stage_eu(
+        old.app("stage-eu", "Waiting", json!({"status": {"history": [deployed, deployed]}})),
+        "blocker-permanent-diff",
+    );
 }
 
 #[test]
 fn a_workload_that_is_not_healthy() {
     for health in ["Degraded", "Suspended", "Missing"] {
-        held_by_stage_eu(Shop::at_step_two("Progressing", json!({"status": {"health": {"status": health}}})), "blocker-unhealthy");
+        held_by_stage_eu(
+            Shop::at_step_two("Progressing", json!({"status": {"health": {"status": health}}})),
+            "blocker-unhealthy",
+        );
     }
 }
 
@@ -72,7 +89,10 @@ fn an_app_that_cannot_be_compared_blocks_from_3_3_and_is_passed_over_before() {
 #[test]
 fn a_sync_that_is_never_written_or_never_started() {
     let pending = || Shop::at_step_two("Pending", behind(Value::Null));
-    held_by_stage_eu(pending().set(json!({"spec": {"syncPolicy": {"applicationsSync": "create-only"}}})), "blocker-updates-withheld");
+    held_by_stage_eu(
+        pending().set(json!({"spec": {"syncPolicy": {"applicationsSync": "create-only"}}})),
+        "blocker-updates-withheld",
+    );
     held_by_stage_eu(pending().error("UpdateApplicationError", "denied by a webhook"), "blocker-sync-unwritten");
     let unstarted = Shop::at_step_two("Pending", syncing(Value::Null)).beside(controller("application", "v3.5.1", 0));
     assert!(held_by_stage_eu(unstarted, "blocker-not-picked-up").to_string().contains("is scaled to 0"));
@@ -116,13 +136,15 @@ fn steps_that_the_controller_ignores() {
     assert!(misspelt["findings"][0]["summary"].as_str().unwrap().contains("RollingUpdate"));
 
     let auto_sync = json!({"spec": {"syncPolicy": {"automated": {}}}});
-    let frozen = Shop::rolled_out().app("prod", "Waiting", auto_sync).beside(controller("applicationset", "v2.14.0", 1));
+    let frozen =
+        Shop::rolled_out().app("prod", "Waiting", auto_sync).beside(controller("applicationset", "v2.14.0", 1));
     assert_eq!(codes(&frozen.of_old_controller().rollout()), ["progressive-syncs-off"]);
 }
 
 #[test]
 fn a_reverse_deletion_waits_on_the_app_that_is_terminating() {
-    let deleted = json!({"metadata": {"deletionTimestamp": ago(600), "finalizers": ["resources-finalizer.argocd.argoproj.io"]}});
+    let deleted =
+        json!({"metadata": {"deletionTimestamp": ago(600), "finalizers": ["resources-finalizer.argocd.argoproj.io"]}});
     let mut shop = Shop::rolled_out().set(deleted.clone()).app("stage-eu", "Healthy", deleted);
     shop.apps.pop();
     let rollout = shop.set(json!({"spec": {"strategy": {"deletionOrder": "reverse"}}})).rollout();

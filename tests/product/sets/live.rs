@@ -20,7 +20,10 @@ fn wait_stops_at_a_blocker_but_not_at_an_app_in_no_step() {
 fn apps_that_may_not_be_listed_make_a_set_unknown_not_empty() {
     let scene = Server::shared().scene();
     Shop::rolled_out().create(&scene);
-    let user = scene.user("sets", json!([{"apiGroups": ["argoproj.io"], "resources": ["applicationsets"], "verbs": ["get", "list", "watch"]}]));
+    let user = scene.user(
+        "sets",
+        json!([{"apiGroups": ["argoproj.io"], "resources": ["applicationsets"], "verbs": ["get", "list", "watch"]}]),
+    );
     let program = scene.syncdeck().args(["--as", &user]);
     assert_eq!(program.json("get appsets")[0]["state"], "unknown");
     assert_eq!(codes(&program.json("why appset/shop")), ["apps-unreadable"]);

@@ -6,7 +6,12 @@ use super::shop::{NEW, Shop, behind, codes, ran};
 use crate::support::{self, Server};
 
 fn limits(set: &Value) -> Vec<Value> {
-    set["spec"]["strategy"]["rollingSync"]["steps"].as_array().unwrap().iter().map(|step| step["maxUpdate"].clone()).collect()
+    set["spec"]["strategy"]["rollingSync"]["steps"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|step| step["maxUpdate"].clone())
+        .collect()
 }
 
 fn plan(shop: &Shop, line: &str, exit: i32) -> Value {
@@ -26,7 +31,10 @@ fn a_pending_refresh_shows_in_the_row() {
     let scene = Server::shared().scene();
     let set = Shop::failed().create(&scene);
     scene.syncdeck().run("refresh appset/shop --yes").exits(0);
-    assert_eq!(scene.get(&set).unwrap()["metadata"]["annotations"]["argocd.argoproj.io/application-set-refresh"], "true");
+    assert_eq!(
+        scene.get(&set).unwrap()["metadata"]["annotations"]["argocd.argoproj.io/application-set-refresh"],
+        "true"
+    );
     scene.syncdeck().run("get appsets").says("(refresh pending) Held at step 2");
 }
 
@@ -43,7 +51,8 @@ fn syncing_the_blocker_to_a_commit_that_step_one_never_ran_says_so() {
 #[test]
 fn anyone_can_resume_what_another_suspended_and_gates_stay_gates() {
     let scene = Server::shared().scene();
-    let shop = Shop::rolled_out().waiting("stage-eu").step(2, json!({"maxUpdate": "25%"})).step(3, json!({"maxUpdate": "0%"}));
+    let shop =
+        Shop::rolled_out().waiting("stage-eu").step(2, json!({"maxUpdate": "25%"})).step(3, json!({"maxUpdate": "0%"}));
     let set = shop.create(&scene);
     scene.syncdeck().run("resume appset/shop --yes").exits(3).says("not suspended");
     scene.syncdeck().run("suspend appset/shop --yes --readonly").exits(3);
@@ -52,7 +61,10 @@ fn anyone_can_resume_what_another_suspended_and_gates_stay_gates() {
     scene.syncdeck().run("suspend appset/shop --yes").exits(0);
     assert_eq!(limits(&scene.get(&set).unwrap()), [json!(0), json!(0), json!("0%")]);
     let why = scene.syncdeck().json("why appset/shop");
-    assert_eq!((codes(&why), &why["findings"][0]["evidence"][0]), (vec!["rollout-suspended"], &json!("Suspended by oncall.")));
+    assert_eq!(
+        (codes(&why), &why["findings"][0]["evidence"][0]),
+        (vec!["rollout-suspended"], &json!("Suspended by oncall."))
+    );
     scene.syncdeck().run("suspend appset/shop --yes").exits(3);
 
     scene.syncdeck().run("resume appset/shop --yes").exits(0);
@@ -78,9 +90,13 @@ fn the_brake_says_what_is_in_flight_and_that_git_will_undo_it() {
     let listed = json!([{"group": "argoproj.io", "kind": "ApplicationSet", "namespace": "argocd", "name": "shop"}]);
     let root = json!({"spec": {"syncPolicy": {"automated": {"selfHeal": true}}}, "status": {"resources": listed}});
     let tracked = json!({"argocd.argoproj.io/tracking-id": "root:argoproj.io/ApplicationSet:argocd/shop"});
-    let shop = Shop::at_step_two("Pending", behind(ran("Running", NEW))).set(json!({"metadata": {"annotations": tracked}}));
+    let shop =
+        Shop::at_step_two("Pending", behind(ran("Running", NEW))).set(json!({"metadata": {"annotations": tracked}}));
     let warnings = plan(&shop.beside(support::app("root", root)), "suspend appset/shop", 0)["warnings"].to_string();
-    assert!(warnings.contains("in flight: stage-eu") && warnings.contains("undo this at once: the app root"), "{warnings}");
+    assert!(
+        warnings.contains("in flight: stage-eu") && warnings.contains("undo this at once: the app root"),
+        "{warnings}"
+    );
 }
 
 #[test]

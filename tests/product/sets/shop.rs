@@ -60,7 +60,8 @@ impl Shop {
             },
             "status": {"applicationStatus": [], "conditions": [{"type": "ResourcesUpToDate", "status": "True"}]},
         });
-        APPS.iter().fold(Self { set, apps: Vec::new(), others: Vec::new() }, |shop, &(name, step)| shop.plus(name, step))
+        APPS.iter()
+            .fold(Self { set, apps: Vec::new(), others: Vec::new() }, |shop, &(name, step)| shop.plus(name, step))
     }
 
     /// Step 2 is open, and all of it but `stage-eu` is done.

@@ -64,7 +64,11 @@ fn completed_is_not_deployed() {
 #[test]
 fn pending_can_be_a_running_or_repeated_sync_and_no_fault() {
     for operation in [ran("Running", NEW), json!({"phase": "Succeeded", "finishedAt": ago(0)})] {
-        let shop = Shop::at_step_two("Pending", behind(operation)).app("stage-eu", "Pending", json!({"operation": {"sync": {}}}));
+        let shop = Shop::at_step_two("Pending", behind(operation)).app(
+            "stage-eu",
+            "Pending",
+            json!({"operation": {"sync": {}}}),
+        );
         let rollout = shop.rollout();
         assert_eq!((codes(&rollout), &rollout["blockers"]), (vec!["rollout-under-way"], &json!([])));
         assert_eq!(shop.state(), "progressing");
@@ -80,7 +84,8 @@ fn an_app_that_was_never_created_holds_its_step_though_it_has_no_entry() {
     assert_eq!(codes(&rollout), ["blocker-never-created", "invalid-app"]);
     assert_eq!(shop.files().json("get appset shop")[0]["step"], "2/3");
 
-    let unknown = shop.set(json!({"spec": {"generators": [{"plugin": {"configMapRef": {"name": "regions"}}}]}})).rollout();
+    let unknown =
+        shop.set(json!({"spec": {"generators": [{"plugin": {"configMapRef": {"name": "regions"}}}]}})).rollout();
     assert_eq!(codes(&unknown), ["step-closed", "invalid-app"]);
 }
 
@@ -122,7 +127,13 @@ fn a_later_step_that_ran_ahead_is_told_from_one_that_follows_another_branch() {
 
 #[test]
 fn a_later_step_that_the_commit_did_not_touch_has_not_run_ahead() {
-    let held = |prod_ran| Shop::failed().app("prod", "Healthy", json!({"status": {"sync": {"status": "Synced"}, "operationState": ran("Succeeded", prod_ran)}}));
+    let held = |prod_ran| {
+        Shop::failed().app(
+            "prod",
+            "Healthy",
+            json!({"status": {"sync": {"status": "Synced"}, "operationState": ran("Succeeded", prod_ran)}}),
+        )
+    };
     assert_eq!(codes(&held(NEW).rollout()), ["blocker-sync-failed", "step-ran-ahead"]);
     assert_eq!(codes(&held(OLD).rollout()), ["blocker-sync-failed"]);
 }

@@ -24,7 +24,8 @@ pub fn object(api_version: &str, kind: &str, name: &str, rest: Value) -> Value {
 pub fn id(object: &Value, rest: Value) -> Value {
     let group = object["apiVersion"].as_str().unwrap().split_once('/').map_or("", |(group, _)| group);
     let metadata = &object["metadata"];
-    let mut id = json!({"group": group, "kind": object["kind"], "namespace": metadata["namespace"], "name": metadata["name"]});
+    let mut id =
+        json!({"group": group, "kind": object["kind"], "namespace": metadata["namespace"], "name": metadata["name"]});
     json_patch::merge(&mut id, &rest);
     id
 }

@@ -9,7 +9,12 @@ use crate::support::{Ran, Redis, Server};
 const KEY: &str = "app|managed-resources|web|1.8.3.gz";
 
 fn deployment(image: &str) -> Value {
-    object("apps/v1", "Deployment", "web", json!({"spec": {"replicas": 1, "template": {"spec": {"containers": [{"image": image}]}}}}))
+    object(
+        "apps/v1",
+        "Deployment",
+        "web",
+        json!({"spec": {"replicas": 1, "template": {"spec": {"containers": [{"image": image}]}}}}),
+    )
 }
 
 /// The raw states differ in more than the compared ones do, as they would with defaults and ignored fields.
@@ -47,9 +52,16 @@ fn it_shows_updates_creations_and_prunes_and_leaves_out_hooks_and_ignored_fields
     let (old, new, same) = (bare("ConfigMap"), bare("Service"), bare("ServiceAccount"));
     let mut hook = compared(&bare("Pod"), &Value::Null);
     hook["hook"] = true.into();
-    let comparison = [bump("web:2")[0].take(), compared(&old, &Value::Null), compared(&Value::Null, &new), compared(&same, &same), hook];
+    let comparison = [
+        bump("web:2")[0].take(),
+        compared(&old, &Value::Null),
+        compared(&Value::Null, &new),
+        compared(&same, &same),
+        hook,
+    ];
     redis.set(KEY, &gzip(&json!(comparison)));
-    let program = with_redis(&[app("web", &[out_of_sync(&deployment("")), out_of_sync(&old), out_of_sync(&new)])], &redis);
+    let program =
+        with_redis(&[app("web", &[out_of_sync(&deployment("")), out_of_sync(&old), out_of_sync(&new)])], &redis);
     let ran = program.run("diff app/web").exits(1).says("1 to create, 1 to update, 1 to prune at 9f2c1ab");
     #[rustfmt::skip]
     assert_eq!(changed_lines(&ran), [
@@ -70,10 +82,18 @@ fn it_logs_in_with_the_secret_and_reads_nothing_but_its_keys() {
     let mut app = web();
     app["metadata"]["namespace"] = "team".into();
     let secret = |password: &str| {
-        object("v1", "Secret", "argocd-redis", json!({"metadata": {"namespace": "argocd"}, "data": {"auth": BASE64.encode(password.as_bytes())}}))
+        object(
+            "v1",
+            "Secret",
+            "argocd-redis",
+            json!({"metadata": {"namespace": "argocd"}, "data": {"auth": BASE64.encode(password.as_bytes())}}),
+        )
     };
     with_redis(&[app.clone(), secret("hunter2")], &redis).run("diff app/web").exits(1).says("web:2");
-    let refused = with_redis(&[app.clone(), secret("hunter3")], &redis).run("diff app/web").exits(4).says("did not accept the password");
+    let refused = with_redis(&[app.clone(), secret("hunter3")], &redis)
+        .run("diff app/web")
+        .exits(4)
+        .says("did not accept the password");
     assert!(!refused.stdout.contains("hunter3"));
     with_redis(&[app], &redis).run("diff app/web").exits(4).says("Redis wants a password");
 }
@@ -85,7 +105,10 @@ fn secret_values_stay_masked_even_if_the_cache_holds_them() {
     redis.set(KEY, &gzip(&json!([compared(&secret("++++++++++++", "hunter2"), &secret("++++++++", "hunter3"))])));
     let program = with_redis(&[app("web", &[out_of_sync(&secret("", ""))])], &redis);
     assert_eq!(changed_lines(&program.run("diff app/web").exits(1)), ["-  token: ++++++++++++", "+  token: ++++++++"]);
-    assert!(!program.run("diff app/web -o json").stdout.contains("hunter") && !program.run("diff app/web").stdout.contains("hunter"));
+    assert!(
+        !program.run("diff app/web -o json").stdout.contains("hunter")
+            && !program.run("diff app/web").stdout.contains("hunter")
+    );
 }
 
 #[test]
@@ -118,7 +141,13 @@ fn without_the_right_to_port_forward_it_says_so() {
         "spec": {"containers": [{"name": "redis", "image": "redis"}]}, "status": {"phase": "Running"},
     }));
     let user = scene.user("viewer", json!([{"apiGroups": ["argoproj.io", ""], "resources": ["applications", "pods"], "verbs": ["get", "list", "watch"]}]));
-    scene.syncdeck().args(["--as", &user]).run("diff app/web").exits(4).says("cannot port-forward").says("Deployment/web");
+    scene
+        .syncdeck()
+        .args(["--as", &user])
+        .run("diff app/web")
+        .exits(4)
+        .says("cannot port-forward")
+        .says("Deployment/web");
 }
 
 #[test]
@@ -137,5 +166,8 @@ fn identical_changes_of_many_apps_are_told_once() {
     apps.iter_mut().for_each(|app| app["metadata"]["labels"] = json!({"team": "shop"}));
     let ran = with_redis(&apps, &redis).run("diff -l team=shop").exits(4);
     let ran = ran.says("117 apps: this change; 3 differ; 1 with no change; 1 unknown");
-    assert_eq!(changed_lines(&ran), ["-      - image: web:1", "+      - image: web:2", "-      - image: web:1", "+      - image: web:3"]);
+    assert_eq!(
+        changed_lines(&ran),
+        ["-      - image: web:1", "+      - image: web:2", "-      - image: web:1", "+      - image: web:3"]
+    );
 }

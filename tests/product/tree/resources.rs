@@ -37,14 +37,27 @@ fn lines(program: &Program) -> Vec<String> {
 
 fn node(object: &Value, health: &str, parents: &[&Value]) -> Value {
     let parents: Vec<_> = parents.iter().map(|parent| id(parent, json!({}))).collect();
-    id(object, json!({"uid": object["metadata"]["uid"], "resourceVersion": "1", "health": {"status": health}, "parentRefs": parents}))
+    id(
+        object,
+        json!({"uid": object["metadata"]["uid"], "resourceVersion": "1", "health": {"status": health}, "parentRefs": parents}),
+    )
 }
 
 #[test]
 fn managed_resources_come_by_wave_with_what_they_own() {
     let [deployment, replicas, pod] = workload();
-    let old = object("v1", "ConfigMap", "old", json!({"metadata": {"annotations": {"argocd.argoproj.io/sync-options": "Prune=false"}}}));
-    let database = object("apps/v1", "StatefulSet", "db", json!({"spec": {"volumeClaimTemplates": [{"metadata": {"name": "data"}}]}}));
+    let old = object(
+        "v1",
+        "ConfigMap",
+        "old",
+        json!({"metadata": {"annotations": {"argocd.argoproj.io/sync-options": "Prune=false"}}}),
+    );
+    let database = object(
+        "apps/v1",
+        "StatefulSet",
+        "db",
+        json!({"spec": {"volumeClaimTemplates": [{"metadata": {"name": "data"}}]}}),
+    );
     let claim = |name| object("v1", "PersistentVolumeClaim", name, json!({"status": {"phase": "Bound"}}));
     let certificate = object("example.com/v1", "Certificate", "tls", json!({}));
     let managed = [
@@ -55,7 +68,17 @@ fn managed_resources_come_by_wave_with_what_they_own() {
         synced(&object("v1", "Service", "unsaved", json!({}))),
         synced(&certificate),
     ];
-    let objects = [app("web", &managed), deployment, replicas, pod, old, database, claim("data-db-0"), claim("data-db-x"), certificate];
+    let objects = [
+        app("web", &managed),
+        deployment,
+        replicas,
+        pod,
+        old,
+        database,
+        claim("data-db-0"),
+        claim("data-db-x"),
+        certificate,
+    ];
     let program = Program::from_objects(&objects);
     #[rustfmt::skip]
     assert_eq!(lines(&program), [
@@ -64,7 +87,11 @@ fn managed_resources_come_by_wave_with_what_they_own() {
         "Deployment/web Progressing", "ReplicaSet/web-1 Progressing", "Pod/web-1-a Degraded",
         "Service/new Missing", "Service/unsaved not read",
     ]);
-    program.run("resources app/web").says("  └ Pod/web-1-a").says("cannot pull its image web:9").says("to prune  Prune=false");
+    program
+        .run("resources app/web")
+        .says("  └ Pod/web-1-a")
+        .says("cannot pull its image web:9")
+        .says("to prune  Prune=false");
 }
 
 #[test]
@@ -79,12 +106,22 @@ fn the_controllers_verdict_wins_unless_it_is_of_an_older_version() {
     let redis = Redis::start("");
     let [deployment, replicas, mut pod] = workload();
     let status = json!({"phase": "Paused", "currentStepIndex": 1, "pauseConditions": [{"reason": "CanaryPauseStep"}]});
-    let rollout = object("argoproj.io/v1alpha1", "Rollout", "api", json!({"spec": {"strategy": {"canary": {"steps": [{}, {}, {}]}}}, "status": status}));
-    let nodes = [node(&deployment, "Suspended", &[]), node(&rollout, "Suspended", &[]), node(&pod, "Healthy", &[&replicas])];
+    let rollout = object(
+        "argoproj.io/v1alpha1",
+        "Rollout",
+        "api",
+        json!({"spec": {"strategy": {"canary": {"steps": [{}, {}, {}]}}}, "status": status}),
+    );
+    let nodes =
+        [node(&deployment, "Suspended", &[]), node(&rollout, "Suspended", &[]), node(&pod, "Healthy", &[&replicas])];
     redis.set("app|resources-tree|web|1.8.3.gz", &gzip(&json!({"nodes": nodes})));
     pod["metadata"]["resourceVersion"] = "2".into();
-    let program = with_redis(&[app("web", &[synced(&deployment), synced(&rollout)]), deployment, replicas, pod, rollout], &redis);
-    assert_eq!(lines(&program), ["Deployment/web Suspended", "ReplicaSet/web-1 Progressing", "Pod/web-1-a Degraded", "Rollout/api Suspended"]);
+    let program =
+        with_redis(&[app("web", &[synced(&deployment), synced(&rollout)]), deployment, replicas, pod, rollout], &redis);
+    assert_eq!(
+        lines(&program),
+        ["Deployment/web Suspended", "ReplicaSet/web-1 Progressing", "Pod/web-1-a Degraded", "Rollout/api Suspended"]
+    );
     program.run("resources app/web").says("Paused, step 2 of 3, CanaryPauseStep");
 }
 
@@ -94,7 +131,10 @@ fn with_no_context_for_the_destination_the_cached_tree_is_drawn_and_labelled() {
     let [deployment, replicas, pod] = workload();
     let first = [node(&pod, "Degraded", &[&replicas]), node(&deployment, "Progressing", &[])];
     redis.set("app|resources-tree|web|1.8.3.gz", &gzip(&json!({"nodes": first, "shardsCount": 2})));
-    redis.set("app|resources-tree|web|1|1.8.3.gz", &gzip(&json!({"nodes": [node(&replicas, "Healthy", &[&deployment])]})));
+    redis.set(
+        "app|resources-tree|web|1|1.8.3.gz",
+        &gzip(&json!({"nodes": [node(&replicas, "Healthy", &[&deployment])]})),
+    );
     let mut remote = app("web", &[synced(&deployment)]);
     remote["spec"]["destination"]["server"] = "https://eu.example.com".into();
     let program = with_redis(&[remote.clone()], &redis);
@@ -106,7 +146,12 @@ fn with_no_context_for_the_destination_the_cached_tree_is_drawn_and_labelled() {
 #[test]
 fn a_kind_that_may_not_be_listed_is_not_called_missing() {
     let scene = Server::shared().scene();
-    let here = |kind, name| id(&object("v1", kind, name, json!({"metadata": {"namespace": scene.namespace}})), json!({"status": "OutOfSync"}));
+    let here = |kind, name| {
+        id(
+            &object("v1", kind, name, json!({"metadata": {"namespace": scene.namespace}})),
+            json!({"status": "OutOfSync"}),
+        )
+    };
     let mut app = app("web", &[here("ConfigMap", "absent"), here("Secret", "hidden")]);
     app["metadata"]["namespace"] = Value::Null;
     scene.create(&app);
@@ -118,7 +163,8 @@ fn a_kind_that_may_not_be_listed_is_not_called_missing() {
 
 #[test]
 fn two_thousand_resources_are_all_there() {
-    let mut objects: Vec<_> = (0..2000).map(|number| object("v1", "Service", &format!("s-{number}"), json!({}))).collect();
+    let mut objects: Vec<_> =
+        (0..2000).map(|number| object("v1", "Service", &format!("s-{number}"), json!({}))).collect();
     objects.push(app("web", &objects.iter().map(synced).collect::<Vec<_>>()));
     assert_eq!(lines(&Program::from_objects(&objects)).iter().filter(|line| line.ends_with("Healthy")).count(), 2000);
 }

@@ -61,7 +61,8 @@ impl Change {
     fn new(compared: Compared, effect: Effect) -> Read<Self> {
         let Compared { id, normalized_live_state: live, predicted_live_state: desired, .. } = compared;
         let parse = |state: &str, exists: bool| match exists {
-            true => serde_json::from_str(state).map_err(|_| Unread::Failed(format!("the cached state of {id} does not decode"))),
+            true => serde_json::from_str(state)
+                .map_err(|_| Unread::Failed(format!("the cached state of {id} does not decode"))),
             false => Ok(Value::Null),
         };
         let mut states = [parse(&live, effect != Effect::Create)?, parse(&desired, effect != Effect::Prune)?];
@@ -129,7 +130,9 @@ pub fn tally(changes: &[Arc<Change>]) -> String {
 }
 
 pub fn out_of_date() -> Unread {
-    Unread::failed("the comparison in Redis is not the one that the app's status describes, so it may be of another revision")
+    Unread::failed(
+        "the comparison in Redis is not the one that the app's status describes, so it may be of another revision",
+    )
 }
 
 #[cfg(test)]

@@ -13,7 +13,10 @@ use super::{
     render::{self, Style},
 };
 use crate::{
-    api::{Typed, argo::{Application, SyncState}},
+    api::{
+        Typed,
+        argo::{Application, SyncState},
+    },
     model::{Entry, Link, Page, Read, Ref, Row, Tone, Unread, View},
     systems::{argo::app::AppFacts, shared::unread_note},
     text,
@@ -80,7 +83,8 @@ impl Folded {
         for (apps, unread) in &self.unread {
             page.paragraph(unread_note(&format!("the diff of {}", names(apps, 3)), unread));
         }
-        let (shown, listed) = self.groups.split_at(self.groups.len().min(if view.printed { usize::MAX } else { MOST_GROUPS }));
+        let (shown, listed) =
+            self.groups.split_at(self.groups.len().min(if view.printed { usize::MAX } else { MOST_GROUPS }));
         for (apps, changes) in shown {
             page.heading(format!("{}: {}", text::plural(apps.len(), "app"), changes::tally(changes)));
             page.table(&[], link(apps));
@@ -95,9 +99,7 @@ impl Folded {
 
     pub fn json(&self) -> Value {
         let named = |apps: &[Ref]| apps.iter().map(|app| app.name.clone()).collect::<Vec<_>>();
-        let group = |(apps, changes): &(Vec<Ref>, Vec<Arc<Change>>)| {
-            json!({"apps": named(apps), "resources": changes.iter().map(|change| render::json(change)).collect::<Vec<_>>()})
-        };
+        let group = |(apps, changes): &(Vec<Ref>, Vec<Arc<Change>>)| json!({"apps": named(apps), "resources": changes.iter().map(|change| render::json(change)).collect::<Vec<_>>()});
         let unread = self.unread.iter().map(|(apps, unread)| json!({"apps": named(apps), "error": unread.to_string()}));
         json!({
             "groups": self.groups.iter().map(group).collect::<Vec<_>>(),
@@ -143,13 +145,18 @@ fn read_context(mut apps: HashSet<&Ref>, world: &World) -> Read<Vec<(Ref, Outcom
         }
     }
     outcomes.extend(apps.into_iter().map(|app| (app.clone(), Err(Unread::Missing("it does not exist".into())))));
-    let batches = differing.chunk_by(|one, other| one.key.namespace == other.key.namespace).flat_map(|rows| rows.chunks(BATCH));
+    let batches =
+        differing.chunk_by(|one, other| one.key.namespace == other.key.namespace).flat_map(|rows| rows.chunks(BATCH));
     for batch in batches {
         let read = read_batch(batch, world).unwrap_or_else(|unread| vec![Err(unread); batch.len()]);
         outcomes.extend(batch.iter().map(|row| row.key.clone()).zip(read));
     }
     // A partial count would be taken for the whole.
-    if outcomes.iter().any(|(_, outcome)| matches!(outcome, Err(Unread::Loading))) { Err(Unread::Loading) } else { Ok(outcomes) }
+    if outcomes.iter().any(|(_, outcome)| matches!(outcome, Err(Unread::Loading))) {
+        Err(Unread::Loading)
+    } else {
+        Ok(outcomes)
+    }
 }
 
 /// For apps of one namespace.

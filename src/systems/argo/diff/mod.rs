@@ -91,7 +91,9 @@ impl Diff {
         let age = self.app.status.reconciled_at.map(|at| format!(", compared {} ago", text::age(world.now() - at)));
         let age = age.unwrap_or_default();
         match &self.changes {
-            Ok(changes) if changes.is_empty() => page.paragraph(Tone::Dim.on(format!("No difference at {revision}{age}."))),
+            Ok(changes) if changes.is_empty() => {
+                page.paragraph(Tone::Dim.on(format!("No difference at {revision}{age}.")))
+            }
             Ok(changes) => {
                 page = style.page();
                 page.paragraph(Tone::Dim.on(format!("{} at {revision}{age}.", changes::tally(changes))));
@@ -141,7 +143,12 @@ fn cached_changes(app: &Live<Application>, world: &World) -> Read<Vec<Arc<Change
     if differing.is_empty() {
         return Ok(Vec::new());
     }
-    let stamp = format!("{:?} {:?} {}", app.status.sync.revisions, app.status.reconciled_at, out_of_sync(app).map(|it| &it.id).join(" "));
+    let stamp = format!(
+        "{:?} {:?} {}",
+        app.status.sync.revisions,
+        app.status.reconciled_at,
+        out_of_sync(app).map(|it| &it.id).join(" ")
+    );
     let cache = Cache::of(&Installation::of_app(app, world)?)?;
     let answers = cache.comparisons::<Changes>(vec![Wanted { instance: instance_name(app), stamp }])?;
     let Changes(cached) = answers.first().ok_or(Unread::Loading)?.as_ref().map_err(Clone::clone)?;
@@ -160,7 +167,8 @@ fn not_compared(app: &Application) -> Option<String> {
         let cause = error.map(|error| format!(": {}", text::mask_urls(&error.message))).unwrap_or_default();
         return Some(format!("Argo CD has not been able to compare this app{cause}"));
     }
-    let compared = if app.spec.is_multi_source() { &sync.compared_to.sources[..] } else { sync.compared_to.source.as_slice() };
+    let compared =
+        if app.spec.is_multi_source() { &sync.compared_to.sources[..] } else { sync.compared_to.source.as_slice() };
     let place = |source: &Source| {
         [source.repo_url(), source.path(), source.chart(), source.target_revision()].map(str::to_owned)
     };

@@ -41,7 +41,8 @@ impl Style {
         let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(live.as_str(), desired.as_str());
         let hunks = diff.grouped_ops(CONTEXT);
         let [old, new] = names(change).map(|name| Tone::Heading.on(name));
-        let lines = |op: &DiffOp| diff.iter_inline_changes(op).map(|line| (line.tag(), draw(&line))).collect::<Vec<_>>();
+        let lines =
+            |op: &DiffOp| diff.iter_inline_changes(op).map(|line| (line.tag(), draw(&line))).collect::<Vec<_>>();
         let fold = |hunk: &[DiffOp]| Tone::Accent.on(UnifiedHunkHeader::new(hunk).to_string());
         let body = if self.side_by_side {
             let rows = hunks.iter().flat_map(|hunk| {
@@ -49,10 +50,13 @@ impl Style {
             });
             Block::SideBySide([(old, new)].into_iter().chain(rows).collect())
         } else {
-            let rows = hunks.iter().flat_map(|hunk| [fold(hunk)].into_iter().chain(hunk.iter().flat_map(lines).map(|(_, line)| line)));
+            let rows = hunks
+                .iter()
+                .flat_map(|hunk| [fold(hunk)].into_iter().chain(hunk.iter().flat_map(lines).map(|(_, line)| line)));
             Block::Verbatim([old, new].into_iter().chain(rows).collect())
         };
-        let unseen = hunks.is_empty().then(|| Tone::Dim.on("It differs only in masked values or in the server's records."));
+        let unseen =
+            hunks.is_empty().then(|| Tone::Dim.on("It differs only in masked values or in the server's records."));
         [body].into_iter().chain(unseen.map(Block::Paragraph)).collect()
     }
 }

@@ -91,7 +91,8 @@ fn scaling(conditions: &[Condition]) -> HealthStatus {
         ),
         _ => false,
     };
-    let works = |it: &Condition| matches!(it.kind.as_str(), "AbleToScale" | "ScalingLimited") && it.status == Truth::True;
+    let works =
+        |it: &Condition| matches!(it.kind.as_str(), "AbleToScale" | "ScalingLimited") && it.status == Truth::True;
     match conditions.iter().find(is_failure) {
         Some(failure) => verdict(Health::Degraded, &failure.message),
         None if conditions.iter().any(works) => healthy(),

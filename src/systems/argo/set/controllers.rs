@@ -1,20 +1,21 @@
 //! What Argo CD's own workloads and settings say. Each answer is `None` where they cannot be read or do not tell.
 
+use serde::Deserialize;
+
 use super::rollout::Set;
 use crate::{
     api::{
         Live,
         argo::{Health, Version},
-        core::{Container, Workload},
+        core::Workload,
     },
+    generate::{self, Controller},
     model::{Read, Ref},
     systems::argo::health,
     world::{World, argo::Installation},
 };
 
 pub const PROGRESSIVE_KEY: &str = "applicationsetcontroller.enable.progressive.syncs";
-const PROGRESSIVE_FLAG: &str = "--enable-progressive-syncs";
-const PROGRESSIVE_VARIABLE: &str = "ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_PROGRESSIVE_SYNCS";
 
 /// A controller with no pod to run it.
 pub struct Down {
@@ -43,38 +44,24 @@ impl<'a> Controllers<'a> {
 
     /// The policy in force for the set, if it withholds updates.
     pub fn withholding_policy(&self, set: &Set) -> Option<&'static str> {
-        ["create-only", "create-delete"].into_iter().find(|it| set.spec.sync_policy.applications_sync == *it)
+        let policy = Controller::read(self.0.as_ref()?).ok()?.policy(&generate::Set::of(&set.object).ok()?.spec);
+        (!policy.updates()).then(|| policy.into())
     }
 
     /// Whether progressive syncs are configured on. A pod keeps the value that it started with.
     pub fn has_progressive_syncs(&self) -> Option<bool> {
-        let installation = self.0.as_ref()?;
-        let controller = installation.set_controller().ok()??;
-        let container = controller.spec.template.spec.containers.first()?;
-        let value = match flag(container).or_else(|| variable(container)) {
-            Some(value) => value.to_owned(),
-            None => installation.parameter(PROGRESSIVE_KEY).ok()?.unwrap_or_default(),
-        };
-        Some(value.eq_ignore_ascii_case("true"))
+        let controller = Controller::read(self.0.as_ref()?).ok()?;
+        controller.assumptions.is_empty().then_some(controller.progressive_syncs)
     }
 }
 
-fn flag(container: &Container) -> Option<&str> {
-    let rest = container.command.iter().chain(&container.args).find_map(|each| each.strip_prefix(PROGRESSIVE_FLAG))?;
-    Some(rest.strip_prefix('=').unwrap_or("true"))
-}
-
-fn variable(container: &Container) -> Option<&str> {
-    container.env.iter().find(|variable| variable.name == PROGRESSIVE_VARIABLE)?.value.as_deref()
-}
-
 fn down(controller: Read<Option<Live<Workload>>>) -> Option<Down> {
-    #[derive(Default, serde::Deserialize)]
+    #[derive(Default, Deserialize)]
     #[serde(default, rename_all = "camelCase")]
     struct Replicas {
         ready_replicas: u32,
     }
-    #[derive(Default, serde::Deserialize)]
+    #[derive(Default, Deserialize)]
     #[serde(default)]
     struct Counted {
         status: Replicas,

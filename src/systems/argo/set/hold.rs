@@ -3,7 +3,7 @@
 //! An entry cannot say: it has no failed state, and a running or failed sync sits in Pending as well as in
 //! Progressing. So each verdict rests on the live app.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use super::{
     controllers::Controllers,
@@ -60,7 +60,15 @@ pub fn judge(rollout: &mut Rollout, world: &World) {
     let Some(step) = rollout.current_step().filter(|_| !rollout.is_frozen()) else { return };
     let stuck_strays = rollout.unmatched.iter().filter(|member| is_stuck_in_slot(member, world)).count();
     let slots_taken = step.number == 1 && step.limit.is_some_and(|limit| stuck_strays >= limit);
-    let judge = Judge { rollout, step, world, slots_taken, reads: Cell::new(0) };
+    let judge = Judge {
+        rollout,
+        step,
+        world,
+        slots_taken,
+        reads: Cell::new(0),
+        is_controller_down: OnceCell::new(),
+        withholds_updates: OnceCell::new(),
+    };
     let holds: Vec<_> = step.members.iter().map(|member| judge.hold(member)).collect();
     let index = step.number - 1;
     for (member, hold) in rollout.steps[index].members.iter_mut().zip(holds) {
@@ -91,6 +99,8 @@ struct Judge<'a> {
     world: &'a World<'a>,
     slots_taken: bool,
     reads: Cell<usize>,
+    is_controller_down: OnceCell<bool>,
+    withholds_updates: OnceCell<bool>,
 }
 
 impl Judge<'_> {
@@ -117,6 +127,10 @@ impl Judge<'_> {
         })
     }
 
+    fn controllers(&self) -> Controllers<'_> {
+        Controllers::of(&self.rollout.set, self.world)
+    }
+
     fn is_troubled(&self, member: &Member) -> bool {
         member.state(self.world.now()).is_problem()
     }
@@ -131,7 +145,10 @@ impl Judge<'_> {
             return Some(if is_reissued { Hold::SyncRepeats } else { Hold::SyncFailed });
         }
         let is_fresh = app.finished_at.zip(member.since()).is_none_or(|(ended, since)| since - ended < TO_ACT);
-        if is_fresh && self.reads.replace(self.reads.get() + 1) < MOST_READS && synced_in_vain(&*member.app(self.world)?) {
+        if is_fresh
+            && self.reads.replace(self.reads.get() + 1) < MOST_READS
+            && synced_in_vain(&*member.app(self.world)?)
+        {
             return Some(Hold::StillOutOfSync);
         }
         let goes_round = self.rollout.timeline.laps(&member.name) >= 2 && app.phase != Phase::Succeeded;
@@ -139,7 +156,7 @@ impl Judge<'_> {
     }
 
     fn syncing(&self, member: &Member, app: &AppFacts) -> Option<Hold> {
-        let is_down = || Controllers::of(&self.rollout.set, self.world).apps_down().is_some();
+        let is_down = || *self.is_controller_down.get_or_init(|| self.controllers().apps_down().is_some());
         let is_late = match app.phase {
             // A retry's back-off ends by itself.
             Phase::Running if app.finished_at.is_some() => return None,
@@ -169,7 +186,10 @@ impl Judge<'_> {
     fn unwritten(&self, member: &Member) -> Option<Hold> {
         if !is_over(last_activity(member), TO_SETTLE, self.world) {
             None
-        } else if Controllers::of(&self.rollout.set, self.world).withholding_policy(&self.rollout.set).is_some() {
+        } else if *self
+            .withholds_updates
+            .get_or_init(|| self.controllers().withholding_policy(&self.rollout.set).is_some())
+        {
             Some(Hold::UpdatesWithheld)
         } else {
             self.rollout.write_error().map(|_| Hold::Unwritten)

@@ -90,6 +90,8 @@ pub struct Member {
     pub entry: Option<Arc<AppEntry>>,
     /// `None` if the app does not exist.
     pub row: Option<Arc<Row>>,
+    /// The number of its step.
+    pub step: Option<usize>,
     /// A later step whose expressions match it too.
     pub also_in: Option<usize>,
     /// It is live but known to be generated no more.
@@ -150,12 +152,12 @@ impl Rollout {
     }
 
     /// The apps in steps, earliest step first.
-    pub fn stepped(&self) -> impl Iterator<Item = (&Step, &Member)> {
-        self.steps.iter().flat_map(|step| step.members.iter().map(move |member| (step, member)))
+    pub fn stepped(&self) -> impl Iterator<Item = &Member> {
+        self.steps.iter().flat_map(|step| &step.members)
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Member> {
-        self.steps.iter().flat_map(|step| &step.members).chain(&self.unmatched)
+        self.stepped().chain(&self.unmatched)
     }
 
     /// How many apps in steps are finished, and how many there are.
@@ -165,8 +167,8 @@ impl Rollout {
 
     /// When the step's turn came: at the start of the rollout, or when the last app before it finished.
     pub fn opened(&self, step: &Step) -> Option<Time> {
-        let unfinished = self.stepped().filter(|(_, member)| !member.is_finished);
-        let began = unfinished.filter_map(|(_, member)| member.since()).chain(self.timeline.began).min();
+        let unfinished = self.stepped().filter(|member| !member.is_finished);
+        let began = unfinished.filter_map(Member::since).chain(self.timeline.began).min();
         self.steps.iter().take(step.number - 1).filter_map(Step::last_change).chain(began).max()
     }
 
@@ -204,7 +206,9 @@ impl Rollout {
         }
         // With no error, the controller has merely not run its generators yet, and waits for none of these.
         if self.write_error().is_some() {
-            for (name, labels) in generated.into_iter().flatten().filter(|(name, _)| wanted.remove(name.as_str()).is_some()) {
+            for (name, labels) in
+                generated.into_iter().flatten().filter(|(name, _)| wanted.remove(name.as_str()).is_some())
+            {
                 self.add(Member::new(name, None, None), labels, rules);
             }
         }
@@ -231,7 +235,7 @@ impl Rollout {
         match number.and_then(|number| self.steps.get_mut(number - 1)) {
             Some(step) => {
                 step.finished += usize::from(member.is_finished);
-                step.members.push(member);
+                step.members.push(Member { step: number, ..member });
             }
             None => self.unmatched.push(member),
         }
@@ -250,7 +254,7 @@ impl Rollout {
     fn find_current(&self) -> Option<usize> {
         let is_under_way = self.order == Order::Steps
             && !self.is_deleting()
-            && self.stepped().any(|(_, member)| member.turn() != &Turn::Healthy);
+            && self.stepped().any(|member| member.turn() != &Turn::Healthy);
         self.steps.iter().find(|step| is_under_way && !step.is_finished()).map(|step| step.number)
     }
 }
@@ -267,7 +271,16 @@ impl Step {
 
 impl Member {
     fn new(name: &str, entry: Option<Arc<AppEntry>>, row: Option<Arc<Row>>) -> Self {
-        Self { name: name.into(), entry, row, also_in: None, is_dropped: false, is_finished: false, hold: None }
+        Self {
+            name: name.into(),
+            entry,
+            row,
+            step: None,
+            also_in: None,
+            is_dropped: false,
+            is_finished: false,
+            hold: None,
+        }
     }
 
     pub fn turn(&self) -> &Turn {
@@ -329,7 +342,8 @@ pub fn stops_the_pass(error: &Condition) -> bool {
 
 pub fn lasting_error<'a>(set: &'a Set, world: &World) -> Option<&'a Condition> {
     set.status.error().filter(|error| {
-        !error.message.contains("Operation cannot be fulfilled") || has_lasted(error.last_transition_time, TO_ACT, world)
+        !error.message.contains("Operation cannot be fulfilled")
+            || has_lasted(error.last_transition_time, TO_ACT, world)
     })
 }
 

@@ -62,7 +62,13 @@ pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
 
 /// `list,git`.
 pub fn generator_kinds(set: &Set) -> String {
-    set.spec.generators.iter().flat_map(|generator| generator.keys()).filter(|key| *key != "selector").unique().join(",")
+    set.spec
+        .generators
+        .iter()
+        .flat_map(|generator| generator.keys())
+        .filter(|key| *key != "selector")
+        .unique()
+        .join(",")
 }
 
 impl Facts for SetFacts {

@@ -41,7 +41,12 @@ pub fn grow<'a>(survey: &'a Survey) -> Vec<Node<'a>> {
         placed: survey.app.status.resources.iter().map(|resource| resource.id.clone()).collect(),
     };
     forest.link(survey);
-    let roots = survey.app.status.resources.iter().sorted_by_key(|it| (it.sync_wave, &it.id.kind, &it.id.namespace, &it.id.name));
+    let roots = survey
+        .app
+        .status
+        .resources
+        .iter()
+        .sorted_by_key(|it| (it.sync_wave, &it.id.kind, &it.id.namespace, &it.id.name));
     roots.map(|resource| forest.node(resource.id.clone(), Some(resource), 0)).collect()
 }
 
@@ -65,7 +70,8 @@ impl<'a> Forest<'a> {
             let owners = object.meta.owner_references.iter().filter_map(|owner| match by_uid.get(owner.uid.as_str()) {
                 Some(&known) => Some(known.clone()),
                 // An owner that could not be read is known by name. One that was read and has another uid is a namesake.
-                None => Some(beside(id, Type::from_api_version(&owner.api_version, &owner.kind), &owner.name)).filter(|it| !survey.is_read(it)),
+                None => Some(beside(id, Type::from_api_version(&owner.api_version, &owner.kind), &owner.name))
+                    .filter(|it| !survey.is_read(it)),
             });
             edges.extend(owners.chain(implied_owner(id, &claim_owners)).map(|owner| (owner, id)));
         }

@@ -45,7 +45,8 @@ pub fn show(app: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
     let mut roots = grow(&survey);
     roots.iter_mut().for_each(drop_history);
     let lines = flatten(&roots, &Judge::new(&survey));
-    let has_namespaces = lines.iter().map(|line| &line.node.id.namespace).filter(|it| !it.is_empty()).unique().count() > 1;
+    let has_namespaces =
+        lines.iter().map(|line| &line.node.id.namespace).filter(|it| !it.is_empty()).unique().count() > 1;
     let entries: Vec<_> = lines.iter().map(|line| line.entry(&survey, has_namespaces)).collect();
     let is_sick = |line: &Line| line.verdict.health().is_some_and(|health| health.status == Health::Degraded);
     let sickest = lines.iter().positions(is_sick).min_by_key(|&at| lines[at].node.id.kind != "Pod");
@@ -67,7 +68,8 @@ fn drop_history(node: &mut Node) {
     let is_spent = |child: &Node| match child.id.kind.as_str() {
         "ControllerRevision" => true,
         "ReplicaSet" => {
-            let wants_none = |live: &Arc<Object>| live.parse_as::<Value>().is_ok_and(|set| set["spec"]["replicas"] == 0);
+            let wants_none =
+                |live: &Arc<Object>| live.parse_as::<Value>().is_ok_and(|set| set["spec"]["replicas"] == 0);
             child.children.is_empty() && child.live.is_some_and(wants_none)
         }
         _ => false,
@@ -97,7 +99,8 @@ fn notes(survey: &Survey) -> Vec<Text> {
         Err(unread) => Tone::Dim.on(format!(" Nor the controller's cached tree: {unread}.")),
     };
     let unread = survey.shelves.iter().filter_map(|((ty, _), read)| Some((ty, read.as_ref().err()?)));
-    let (kinds, causes): (Vec<_>, Vec<_>) = unread.filter(|(_, unread)| **unread != Unread::Loading).map(|(ty, why)| (&ty.kind, why)).unzip();
+    let (kinds, causes): (Vec<_>, Vec<_>) =
+        unread.filter(|(_, unread)| **unread != Unread::Loading).map(|(ty, why)| (&ty.kind, why)).unzip();
     let failure = match (&survey.destination, causes.first()) {
         (Err(Unread::Loading), _) | (Ok(_), None) => None,
         (Err(unread), _) => Some(unread_note("the destination", unread)),
@@ -110,10 +113,15 @@ fn notes(survey: &Survey) -> Vec<Text> {
 impl Line<'_> {
     fn entry(&self, survey: &Survey, has_namespaces: bool) -> Entry {
         let Node { id, managed, live, .. } = self.node;
-        let place = if has_namespaces && managed.is_some() && !id.namespace.is_empty() { format!(" {}", id.namespace) } else { String::new() };
+        let place = if has_namespaces && managed.is_some() && !id.namespace.is_empty() {
+            format!(" {}", id.namespace)
+        } else {
+            String::new()
+        };
         let name = Tone::Dim.on(format!("{}{}/", self.stem, id.kind)) + id.name.as_str() + Tone::Dim.on(place);
         let sync = managed.map(|it| sync_tone(&it.status).on(it.status.as_str())).unwrap_or_default();
-        let health = self.verdict.health().map_or(Tone::Dim, |health| health_tone(&health.status)).on(self.verdict.word());
+        let health =
+            self.verdict.health().map_or(Tone::Dim, |health| health_tone(&health.status)).on(self.verdict.word());
         let wave = Tone::Dim.on(managed.map(|it| it.sync_wave.to_string()).unwrap_or_default());
         let mut entry = Entry::new([name, sync, health, wave, self.notes(survey)])
             .id(format!("{}/{}/{}", id.ty(), id.namespace, id.name))
@@ -121,7 +129,9 @@ impl Line<'_> {
         entry.offers = self.offers(survey);
         match (live, &survey.destination) {
             (Some(live), _) => entry.object(live.key.clone()),
-            (None, Ok(destination)) if !survey.is_read(id) => entry.object(destination.refer(id.ty(), &id.namespace, &id.name)),
+            (None, Ok(destination)) if !survey.is_read(id) => {
+                entry.object(destination.refer(id.ty(), &id.namespace, &id.name))
+            }
             _ => entry,
         }
     }
@@ -151,7 +161,12 @@ impl Line<'_> {
             Some(self.reason().into()),
             (self.is_cached(survey) && survey.destination.is_ok()).then(|| Tone::Dim.on("(cached)")),
         ];
-        notes.into_iter().flatten().filter(|note| !note.is_empty()).reduce(|all, note| all + "  " + note).unwrap_or_default()
+        notes
+            .into_iter()
+            .flatten()
+            .filter(|note| !note.is_empty())
+            .reduce(|all, note| all + "  " + note)
+            .unwrap_or_default()
     }
 
     fn offers(&self, survey: &Survey) -> Vec<Offer> {
@@ -160,7 +175,11 @@ impl Line<'_> {
         let resources = vec![Chosen { group, kind, namespace: Some(namespace), name }];
         let own = self.node.managed.filter(|it| !it.hook).map(|_| match self.awaits_pruning() {
             true => Offer::new(format!("Prune {id}"), app.clone(), Action::Prune { resources }),
-            false => Offer::new(format!("Sync {id}"), app.clone(), Action::Sync(SyncChoices { resources, ..SyncChoices::default() })),
+            false => Offer::new(
+                format!("Sync {id}"),
+                app.clone(),
+                Action::Sync(SyncChoices { resources, ..SyncChoices::default() }),
+            ),
         });
         own.into_iter().chain(self.node.live.into_iter().flat_map(|live| write::resource_offers(app, live))).collect()
     }

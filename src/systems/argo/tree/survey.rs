@@ -64,7 +64,8 @@ impl<'w> Survey<'w> {
     }
 
     pub fn is_loading(&self) -> bool {
-        matches!(self.destination, Err(Unread::Loading)) || self.shelves.values().any(|it| matches!(it, Err(Unread::Loading)))
+        matches!(self.destination, Err(Unread::Loading))
+            || self.shelves.values().any(|it| matches!(it, Err(Unread::Loading)))
     }
 
     /// The names known to be on each shelf. The cached tree tells which kinds an operator's resources own.

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::{grow::Node, survey::{Survey, shelf_of}};
+use super::{
+    grow::Node,
+    survey::{Survey, shelf_of},
+};
 use crate::{
     api::{
         Live, Object,
@@ -66,7 +69,10 @@ impl<'a> Judge<'a> {
         let is_gone = node.live.is_none() && self.survey.is_read(&node.id) && !self.is_left_out(node);
         // The cache lags by some seconds. Where the controller runs the same check as we do, ours is its next word.
         let cached = node.cached.filter(|cached| match node.live {
-            Some(live) => cached.uid == live.meta.uid && (computed.is_none() || cached.resource_version == live.meta.resource_version),
+            Some(live) => {
+                cached.uid == live.meta.uid
+                    && (computed.is_none() || cached.resource_version == live.meta.resource_version)
+            }
             None => !is_gone,
         });
         match (stored.or(cached.and_then(|cached| cached.health.as_ref())), computed) {
@@ -96,11 +102,13 @@ impl<'a> Judge<'a> {
 
     /// Whether `argocd-cm` replaces the built-in check for the kind.
     fn is_customised(&self, id: &ResourceId) -> bool {
-        let joined = |by: &str| if id.group.is_empty() { id.kind.to_string() } else { format!("{}{by}{}", id.group, id.kind) };
+        let joined =
+            |by: &str| if id.group.is_empty() { id.kind.to_string() } else { format!("{}{by}{}", id.group, id.kind) };
         self.settings.as_ref().is_some_and(|settings| {
             let older_form = settings.data.get("resource.customizations").filter(|all| all.contains("health.lua"));
             settings.data.contains_key(&format!("resource.customizations.health.{}", joined("_")))
-                || older_form.is_some_and(|all| all.lines().any(|line| line.trim().strip_suffix(':') == Some(&joined("/"))))
+                || older_form
+                    .is_some_and(|all| all.lines().any(|line| line.trim().strip_suffix(':') == Some(&joined("/"))))
         })
     }
 }
@@ -133,10 +141,13 @@ pub fn rollout_status(live: &Arc<Object>) -> Option<String> {
     }
 
     let ty = &live.key.ty;
-    let Rollout { spec, status } = (ty.group == "argoproj.io" && ty.kind == "Rollout").then(|| live.parse_as().ok())??;
+    let Rollout { spec, status } =
+        (ty.group == "argoproj.io" && ty.kind == "Rollout").then(|| live.parse_as().ok())??;
     let steps = spec["strategy"]["canary"]["steps"].as_array().map_or(0, Vec::len);
-    let step = status.current_step_index.filter(|&index| index < steps).map(|index| format!("step {} of {steps}", index + 1));
+    let step =
+        status.current_step_index.filter(|&index| index < steps).map(|index| format!("step {} of {steps}", index + 1));
     let reasons = status.pause_conditions.iter().map(|pause| pause.reason.as_str());
-    let parts = [status.phase.as_str()].into_iter().chain(step.as_deref()).chain(reasons).chain([status.message.as_str()]);
+    let parts =
+        [status.phase.as_str()].into_iter().chain(step.as_deref()).chain(reasons).chain([status.message.as_str()]);
     Some(parts.filter(|part| !part.is_empty()).unique().join(", "))
 }

@@ -20,7 +20,7 @@ const MOST_CAUSES: usize = 5;
 pub fn find(rollout: &Rollout, world: &World, found: &mut Diagnosis) {
     let (mut unsynced, mut restarting, mut troubled) = (Vec::new(), Vec::new(), Vec::new());
     let now = world.now();
-    for (step, member) in rollout.stepped().filter(|(_, member)| member.hold.is_none()) {
+    for member in rollout.stepped().filter(|member| member.hold.is_none()) {
         let Some(row) = &member.row else { continue };
         let app = member.facts();
         let had_its_turn = member.turn() == &Turn::Healthy;
@@ -28,15 +28,18 @@ pub fn find(rollout: &Rollout, world: &World, found: &mut Diagnosis) {
             let gets_another = rollout.machine == Machine::ByDrift
                 || has_new_revision(member, app)
                 || !is_over(last_activity(member), TO_SETTLE, world);
-            if gets_another { &mut restarting } else { &mut unsynced }.push((step.number, member));
+            if gets_another { &mut restarting } else { &mut unsynced }.push(member);
         } else if row.state(now).is_problem() {
             // Until its turn an app is meant to be behind, and the rollout may well mend what is wrong with it.
-            let is_meant = rollout.order == Order::Steps && !had_its_turn && app.is_some_and(|app| !cannot_compare(app));
+            let is_meant =
+                rollout.order == Order::Steps && !had_its_turn && app.is_some_and(|app| !cannot_compare(app));
             troubled.extend((!is_meant).then_some(member));
         }
     }
     // A row turns unknown by the clock alone, with no change to run this again.
-    if let Some(at) = rollout.members().filter_map(|it| Some(it.row.as_ref()?.summary.overdue?.at)).filter(|&at| at > now).min() {
+    if let Some(at) =
+        rollout.members().filter_map(|it| Some(it.row.as_ref()?.summary.overdue?.at)).filter(|&at| at > now).min()
+    {
         world.recheck_at(at);
     }
 
@@ -52,34 +55,37 @@ pub fn find(rollout: &Rollout, world: &World, found: &mut Diagnosis) {
 }
 
 /// From 3.3 only a new revision starts a turn: drift and a change of the spec alone are never synced.
-fn never_synced(unsynced: &[(usize, &Member)], is_at_rest: bool) -> Option<Finding> {
-    let &(first_step, _) = unsynced.first()?;
-    let members: Vec<_> = unsynced.iter().map(|&(_, member)| member).collect();
-    let claim = format!("{} {} OutOfSync", names(&members), agree(&members, "is", "are"));
+fn never_synced(members: &[&Member], is_at_rest: bool) -> Option<Finding> {
+    let first_step = members.first()?.step?;
+    let claim = format!("{} {} OutOfSync", names(members), agree(members, "is", "are"));
     let summary = if is_at_rest {
-        format!("The rollout counts as completed, but {claim} and nothing will sync {}", agree(&members, "it", "them"))
+        format!("The rollout counts as completed, but {claim} and nothing will sync {}", agree(members, "it", "them"))
     } else {
         format!("{claim}, but counted as done")
     };
-    let earliest = unsynced.iter().take_while(|(step, _)| *step == first_step).map(|&(_, member)| member);
+    let earliest = members.iter().copied().take_while(|member| member.step == Some(first_step));
     let finding = Finding::new("completed-out-of-sync", State::Attention, summary)
         .evidence("Only a new revision starts a rollout, and RollingSync turns auto-sync and self-heal off.")
-        .evidence(listing(&members))
+        .evidence(listing(members))
         .next(format!("Sync by hand, in step order, from step {first_step}."));
     Some(finding.link(sync_offer(format!("Sync what is OutOfSync in step {first_step}"), earliest).map(Link::Act)))
 }
 
-fn about_to_start(rollout: &Rollout, restarting: &[(usize, &Member)]) -> Option<Finding> {
+fn about_to_start(rollout: &Rollout, restarting: &[&Member]) -> Option<Finding> {
     let refreshing = rollout.members().filter(|member| member.facts().is_some_and(|app| app.is_refreshing));
-    let members: Vec<_> = restarting.iter().map(|&(_, member)| member).chain(refreshing).unique_by(|it| &it.name).collect();
+    let members: Vec<_> = restarting.iter().copied().chain(refreshing).unique_by(|it| &it.name).collect();
     let summary = format!("Waiting for the controllers to take in a change or a refresh of {}", names(&members));
-    (rollout.current.is_none() && !members.is_empty()).then(|| Finding::new("rollout-starting", State::Progressing, summary))
+    (rollout.current.is_none() && !members.is_empty())
+        .then(|| Finding::new("rollout-starting", State::Progressing, summary))
 }
 
 fn troubles(rollout: &Rollout, troubled: Vec<&Member>, world: &World) -> Vec<Finding> {
     let now = world.now();
-    let groups = troubled.into_iter().into_group_map_by(|it| (it.state(now), it.row.as_ref().map(|row| row.cause(now))));
-    let mut groups = groups.into_iter().sorted_by_key(|&((state, cause), ref members)| (state, std::cmp::Reverse(members.len()), cause));
+    let groups =
+        troubled.into_iter().into_group_map_by(|it| (it.state(now), it.row.as_ref().map(|row| row.cause(now))));
+    let mut groups = groups
+        .into_iter()
+        .sorted_by_key(|&((state, cause), ref members)| (state, std::cmp::Reverse(members.len()), cause));
     let tell = |((state, _), members): (_, Vec<&Member>)| {
         let first = members.first()?;
         let mut finding = Finding::new("app-problem", state, with_cause(names(&members), &shared_why(&members, world)));
@@ -100,7 +106,12 @@ fn troubles(rollout: &Rollout, troubled: Vec<&Member>, world: &World) -> Vec<Fin
 fn strays(rollout: &Rollout) -> impl Iterator<Item = Finding> {
     let (dropped, unmatched): (Vec<_>, Vec<_>) = rollout.unmatched.iter().partition(|member| member.is_dropped);
     let tell = |members: &[&Member], code, [one, several]: [&str; 2], next: &str| {
-        let summary = format!("{} {}: the rollout will never sync {}", names(members), agree(members, one, several), agree(members, "it", "them"));
+        let summary = format!(
+            "{} {}: the rollout will never sync {}",
+            names(members),
+            agree(members, one, several),
+            agree(members, "it", "them")
+        );
         let finding = Finding::new(code, State::Attention, summary).link(open(members.first()?));
         Some(finding.evidence(listing(members)).next(next))
     };

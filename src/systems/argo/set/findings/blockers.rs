@@ -4,13 +4,13 @@ use itertools::Itertools;
 
 use super::{Diagnosis, agree, listing, names, open, quote, shared_why, with_cause};
 use crate::{
-    api::{Live, argo::{Application, SyncState}},
+    api::argo::SyncState,
     model::{Finding, Link, Severity, State},
     systems::argo::set::{
         controllers::Controllers,
         hold::{Hold, is_stuck_in_slot},
         plans::{brake, gate_offer},
-        rollout::{Depth, Member, Rollout, Step},
+        rollout::{Member, Rollout, Step},
     },
     text,
     world::World,
@@ -26,7 +26,8 @@ pub fn find(rollout: &Rollout, world: &World, found: &mut Diagnosis) {
         let quotes_app = member.hold.is_some_and(Hold::lies_in_app);
         (member.hold, member.row.as_ref().filter(|_| quotes_app).map(|row| row.cause(now)))
     });
-    let mut groups = groups.into_iter().sorted_by_key(|(key, members)| (key.0, std::cmp::Reverse(members.len()), key.1));
+    let mut groups =
+        groups.into_iter().sorted_by_key(|(key, members)| (key.0, std::cmp::Reverse(members.len()), key.1));
     for ((hold, _), members) in groups.by_ref().take(MOST_CAUSES) {
         let held = |(hold, first)| Held { rollout, step, world, members: &members, first }.finding(hold);
         found.stops.extend(hold.zip(members.first().copied()).map(held));
@@ -51,13 +52,15 @@ impl Held<'_> {
     fn finding(&self, hold: Hold) -> Finding {
         let verb = |one, several| agree(self.members, one, several);
         let finding = match hold {
-            Hold::NeverCreated => self.by_error("blocker-never-created", verb("was never created", "were never created")),
+            Hold::NeverCreated => {
+                self.by_error("blocker-never-created", verb("was never created", "were never created"))
+            }
             Hold::Unwritten => self.by_error("blocker-sync-unwritten", "cannot be given a sync"),
             Hold::Broken => self.by_app("blocker-broken", State::Attention, "cannot finish", ""),
             Hold::CannotCompare => self.by_app(
                 "blocker-cannot-compare",
                 State::Failed,
-                "cannot be compared",
+                verb("has an error", "have errors"),
                 "Fix the source, the project or the access to the cluster, then refresh the set and its apps.",
             ),
             Hold::SyncFailed => self.by_app(
@@ -111,25 +114,26 @@ impl Held<'_> {
     }
 
     fn restart(&self) -> String {
-        format!("run `syncdeck refresh appset/{} --apps`, which starts the rollout again in order", self.rollout.set.name())
-    }
-
-    /// The whole app, where the depth allows it.
-    fn app(&self) -> Option<Live<Application>> {
-        (self.rollout.depth == Depth::Page).then(|| self.first.app(self.world))?
+        format!(
+            "run `syncdeck refresh appset/{} --apps`, which starts the rollout again in order",
+            self.rollout.set.name()
+        )
     }
 
     fn stuck(&self) -> Finding {
-        let operation = self.app().and_then(|app| Some(app.status.operation_state.as_ref()?.message.clone()));
+        let operation =
+            self.first.app(self.world).and_then(|app| Some(app.status.operation_state.as_ref()?.message.clone()));
         if operation.is_some_and(|message| message.contains("blocked by sync window")) {
-            let next = "Wait for the window, or change it. Do not terminate: the sync would stay Terminating until then.";
+            let next =
+                "Wait for the window, or change it. Do not terminate: the sync would stay Terminating until then.";
             return self
                 .by_app("blocker-sync-window", State::Attention, "cannot sync yet", next)
                 .severity(Severity::Info)
                 .evidence("The rollout's syncs count as automated, so a window's manualSync does not exempt them.");
         }
-        self.by_app("blocker-sync-stuck", State::Attention, "cannot finish syncing", "")
-            .evidence("A new commit does not replace a running sync. Once that is terminated, a Pending app gets a new one.")
+        self.by_app("blocker-sync-stuck", State::Attention, "cannot finish syncing", "").evidence(
+            "A new commit does not replace a running sync. Once that is terminated, a Pending app gets a new one.",
+        )
     }
 
     fn unhealthy(&self) -> Finding {
@@ -139,17 +143,25 @@ impl Held<'_> {
         self.by_app("blocker-unhealthy", state, &claim, "Fix or resume the workload: another sync will not help.")
     }
 
+    /// The app's own why would blame its lack of auto-sync.
     fn out_of_sync(&self) -> Finding {
-        let claim = format!("synced but {} OutOfSync", agree(self.members, "stays", "stay"));
-        let awaits_prune = self.app().is_some_and(|app| {
-            app.status.resources.iter().any(|it| it.requires_pruning && !it.hook && it.status == SyncState::OutOfSync)
-        });
-        if awaits_prune {
+        let app = self.first.app(self.world);
+        let resources = app.iter().flat_map(|app| &app.status.resources);
+        let (leftovers, differing): (Vec<_>, Vec<_>) =
+            resources.filter(|it| it.status == SyncState::OutOfSync && !it.hook).partition(|it| it.requires_pruning);
+        let (code, resources, fate, next) = if leftovers.is_empty() {
+            let next = "Read the app's diff. If no sync can remove it, fix the manifest or add ignoreDifferences to the template.";
+            ("blocker-permanent-diff", differing, "a difference remains in", next)
+        } else {
             let next = "Sync the app with prune. The rollout prunes only if the template has auto-sync with prune.";
-            return self.by_app("blocker-awaits-prune", State::Attention, &claim, next);
-        }
-        let next = "Read the app's diff. If a sync cannot remove it, fix the manifest or add ignoreDifferences to the template.";
-        self.by_app("blocker-permanent-diff", State::Attention, &claim, next)
+            ("blocker-awaits-prune", leftovers, "nothing prunes", next)
+        };
+        let named = text::some_of(resources.iter().map(|resource| &resource.id), 2);
+        let cause =
+            if named.is_empty() { named } else { format!("{}{fate} {named}", agree(self.members, "", "for one, ")) };
+        let claim = format!("synced but {} OutOfSync", agree(self.members, "stays", "stay"));
+        let diff = self.first.key().map(|app| Link::tab(app.clone(), "Diff"));
+        self.held(code, State::Attention, &with_cause(claim, &cause)).next(next).link(diff)
     }
 
     fn withheld(&self) -> Finding {
@@ -157,11 +169,14 @@ impl Held<'_> {
         let claim = format!("cannot be given a sync under the policy {}", policy.unwrap_or_default());
         self.held("blocker-updates-withheld", State::Attention, &claim)
             .evidence("The rollout writes each sync as an update of the app, and the policy withholds updates.")
-            .next("Set applicationsSync to sync or create-update. A sync by hand passes one app; the next stalls again.")
+            .next(
+                "Set applicationsSync to sync or create-update. A sync by hand passes one app; the next stalls again.",
+            )
     }
 
     fn not_picked_up(&self) -> Finding {
-        let claim = format!("{} a sync that the application controller has not picked up", agree(self.members, "has", "have"));
+        let claim =
+            format!("{} a sync that the application controller has not picked up", agree(self.members, "has", "have"));
         let finding = self
             .held("blocker-not-picked-up", State::Attention, &claim)
             .next("Check the application controller, and the shard that serves this app's cluster.");
@@ -174,9 +189,12 @@ impl Held<'_> {
     fn slots_taken(&self) -> Finding {
         let holders: Vec<_> = self.rollout.unmatched.iter().filter(|it| is_stuck_in_slot(it, self.world)).collect();
         let (who, verb) = (names(&holders), agree(&holders, "matches no step, yet takes", "match no step, yet take"));
-        let finding = Finding::new("slots-taken", State::Attention, format!("Held at step 1: {who} {verb} up its maxUpdate"))
-            .evidence("The controller counts an app that matches no step against step 1 until it is Synced and Healthy.")
-            .next("Repair that app, or give it a step of its own.");
+        let finding =
+            Finding::new("slots-taken", State::Attention, format!("Held at step 1: {who} {verb} up its maxUpdate"))
+                .evidence(
+                    "The controller counts an app that matches no step against step 1 until it is Synced and Healthy.",
+                )
+                .next("Repair that app, or give it a step of its own.");
         holders.first().into_iter().fold(finding, |finding, holder| quote(finding, holder, self.rollout, self.world))
     }
 
@@ -192,7 +210,10 @@ impl Held<'_> {
                 State::Attention,
                 format!("Step {number} is a manual gate (maxUpdate 0): {waiting} {verb} to be synced by hand"),
             )
-            .next(format!("Sync the step when you are ready: `syncdeck sync appset/{} --step {number}`.", self.rollout.set.name()))
+            .next(format!(
+                "Sync the step when you are ready: `syncdeck sync appset/{} --step {number}`.",
+                self.rollout.set.name()
+            ))
             .link(gate_offer(self.rollout).map(Link::Act)),
         };
         finding.severity(Severity::Info)

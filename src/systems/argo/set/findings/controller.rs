@@ -32,7 +32,11 @@ pub fn find(rollout: &Rollout, world: &World, found: &mut Diagnosis) {
             let is_late = is_over(set.meta().creation_timestamp, TO_ACT, world);
             match silence(set, "has never processed this set", is_late, world) {
                 Some(silent) => found.stops.push(silent),
-                None => found.waits.push(Finding::new("set-new", State::Progressing, "Waiting for the controller's first pass")),
+                None => found.waits.push(Finding::new(
+                    "set-new",
+                    State::Progressing,
+                    "Waiting for the controller's first pass",
+                )),
             }
         }
         None if set.meta().annotation(SET_REFRESH_ANNOTATION).is_some() => {
@@ -119,19 +123,27 @@ fn stall(rollout: &Rollout, world: &World) -> Option<Finding> {
     }
     let since = rollout.members().filter_map(last_activity).max();
     if rollout.ungenerated.is_some() && rollout.write_error().is_some() && step.number > 1 {
-        let summary = format!("Step {} stays closed, probably because an app of an earlier step was never created", step.number);
+        let summary =
+            format!("Step {} stays closed, probably because an app of an earlier step was never created", step.number);
         let cause = rollout.write_error().map(|error| text::mask_urls(&error.message)).unwrap_or_default();
-        return is_over(since, TO_ACT, world).then(|| Finding::new("step-closed", State::Failed, with_cause(summary, &cause)));
+        let finding = Finding::new("step-closed", State::Failed, with_cause(summary, &cause))
+            .next("Fix what the message names. The Generators tab runs the generators, to find the missing app.")
+            .link(Link::tab(rollout.set.key().clone(), "Generators"));
+        return is_over(since, TO_ACT, world).then_some(finding);
     }
     silence(&rollout.set, &format!("is not moving step {} on", step.number), has_lasted(since, TO_ACT, world), world)
 }
 
 fn spec_loop(rollout: &Rollout, world: &World) -> Option<Finding> {
-    let differs = |member: &&Member| member.entry.as_ref().is_some_and(|entry| entry.message.contains("(spec differs)"));
+    let differs =
+        |member: &&Member| member.entry.as_ref().is_some_and(|entry| entry.message.contains("(spec differs)"));
     let members: Vec<_> = rollout.members().filter(differs).collect();
     let version = members.first().and_then(|_| Controllers::of(&rollout.set, world).version())?;
     ((Version(3, 3, 7)..Version(3, 4, 7)).contains(&version) || version == Version(3, 5, 0)).then(|| {
-        let summary = format!("Argo CD {version} can see a spec change where there is none, and sync {} without end", names(&members));
+        let summary = format!(
+            "Argo CD {version} can see a spec change where there is none, and sync {} without end",
+            names(&members)
+        );
         Finding::new("spec-loop", State::Progressing, summary)
             .severity(Severity::Warning)
             .evidence(listing(&members))
@@ -144,10 +156,15 @@ pub fn deletion(rollout: &Rollout, world: &World, found: &mut Diagnosis) {
     let set = &rollout.set;
     let going: Vec<_> = rollout.members().filter(|it| it.facts().is_some_and(|app| app.is_deleting)).collect();
     let in_reverse = set.spec.strategy.deletes_in_reverse() && rollout.order == Order::Steps;
-    let (code, how) = if in_reverse { ("reverse-deletion", "Being deleted, last step first") } else { ("set-deleting", "Being deleted") };
+    let (code, how) = if in_reverse {
+        ("reverse-deletion", "Being deleted, last step first")
+    } else {
+        ("set-deleting", "Being deleted")
+    };
     let is_late = is_over(set.meta().deletion_timestamp, TO_DELETE, world);
     let stuck = going.iter().find(|member| member.state(world.now()).is_problem());
-    let is_stuck = is_late && (stuck.is_some() || !going.is_empty() && world.is_snapshot() || rollout.members().next().is_none());
+    let is_stuck =
+        is_late && (stuck.is_some() || !going.is_empty() && world.is_snapshot() || rollout.members().next().is_none());
     let state = if is_stuck { State::Attention } else { State::Progressing };
     let left = format!("{} left.", text::plural(rollout.members().count(), "app"));
     let finding = match stuck.or(going.first()) {

@@ -80,8 +80,9 @@ pub fn without_apps(set: &Set, unread: &Unread, world: &World) -> Vec<Finding> {
         Unread::Loading => "Loading its apps".to_owned(),
         _ => format!("Could not read its apps: {unread}"),
     };
-    let unknown = Finding::new("apps-unreadable", State::Unknown, summary)
-        .next("The set's own status cannot tell a working rollout from a failed one: get the right to list Applications.");
+    let unknown = Finding::new("apps-unreadable", State::Unknown, summary).next(
+        "The set's own status cannot tell a working rollout from a failed one: get the right to list Applications.",
+    );
     lasting_error(set, world).map(|error| controller::error(set, error)).into_iter().chain([unknown]).collect()
 }
 
@@ -90,7 +91,7 @@ fn since(rollout: &Rollout) -> Option<Time> {
         _ if rollout.is_deleting() => rollout.set.meta().deletion_timestamp,
         (_, Some(error)) => error.last_transition_time,
         (Some(step), None) => rollout.opened(step).max(rollout.blockers().filter_map(Member::since).min()),
-        (None, None) => rollout.stepped().filter_map(|(_, member)| member.since()).max(),
+        (None, None) => rollout.stepped().filter_map(Member::since).max(),
     }
 }
 

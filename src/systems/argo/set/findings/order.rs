@@ -63,7 +63,10 @@ fn pairs<'a, K: Ord>(
     let mut pairs = Vec::new();
     for step in &rollout.steps {
         let placed = || {
-            let all = step.members.iter().filter_map(|member| Some(Placed { step: step.number, member, app: member.facts()? }));
+            let all = step
+                .members
+                .iter()
+                .filter_map(|member| Some(Placed { step: step.number, member, app: member.facts()? }));
             all.filter(|each| matches!(each.app.sync, SyncState::Synced | SyncState::OutOfSync))
         };
         let witnessed = placed().filter_map(|later| Some((later, *witnesses.get(later.app.repo.as_str())?)));
@@ -93,7 +96,8 @@ fn overtook(later: Placed, earlier: Placed) -> bool {
         && !has_deployed(earlier.app)
         && existed
         && later.app.revision == earlier.app.revision
-        && (has_deployed(later.app) && later.app.sync == SyncState::Synced || later.app.ran_revision && is_syncing(later.app))
+        && (has_deployed(later.app) && later.app.sync == SyncState::Synced
+            || later.app.ran_revision && is_syncing(later.app))
 }
 
 fn confirmed<'a>(pairs: &[Pair<'a>], world: &World) -> Option<Pair<'a>> {
@@ -108,7 +112,8 @@ pub fn tracks_same_refs(one: &Application, other: &Application) -> bool {
     let (one, other) = (one.spec.synced_sources(), other.spec.synced_sources());
     one.len() == other.len()
         && one.iter().zip(&other).all(|(one, other)| {
-            (one.repo_url(), one.chart(), one.target_revision()) == (other.repo_url(), other.chart(), other.target_revision())
+            (one.repo_url(), one.chart(), one.target_revision())
+                == (other.repo_url(), other.chart(), other.target_revision())
         })
 }
 
@@ -120,9 +125,14 @@ fn with_revision_of<'a>(later: Placed, pairs: &[Pair<'a>]) -> Vec<&'a Member> {
 fn ran_first(rollout: &Rollout, (later, earlier): Pair, pairs: &[Pair]) -> Finding {
     let ahead = with_revision_of(later, pairs);
     let (step, new, behind) = (later.step, later.member.revision(), earlier.step);
-    let summary = format!("Step {step} ran ahead: {} took revision {new}, which step {behind} has not seen", names(&ahead));
+    let summary =
+        format!("Step {step} ran ahead: {} took revision {new}, which step {behind} has not seen", names(&ahead));
     Finding::new("step-ran-ahead", State::Attention, summary)
-        .evidence(format!("{}, of step {behind}, was last compared at {}.", earlier.member.name, earlier.member.revision()))
+        .evidence(format!(
+            "{}, of step {behind}, was last compared at {}.",
+            earlier.member.name,
+            earlier.member.revision()
+        ))
         .evidence(listing(&ahead))
         .next("Refresh the set and its apps, so that the earlier steps run the revision too.")
         .link(Link::Act(restart_offer(&rollout.set)))
@@ -132,7 +142,8 @@ fn ran_early((later, earlier): Pair, pairs: &[Pair]) -> Finding {
     let ahead = with_revision_of(later, pairs);
     let (step, new, behind) = (later.step, later.member.revision(), earlier.step);
     let has = agree(&ahead, "has", "have");
-    let summary = format!("Step {step} ran ahead: {} {has} revision {new}, which step {behind} has not finished", names(&ahead));
+    let summary =
+        format!("Step {step} ran ahead: {} {has} revision {new}, which step {behind} has not finished", names(&ahead));
     Finding::new("step-ran-ahead", State::Progressing, summary)
         .severity(Severity::Warning)
         .evidence(format!("{}, of step {behind}, has not deployed it.", earlier.member.name))

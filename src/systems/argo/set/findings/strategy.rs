@@ -20,7 +20,9 @@ pub fn find(rollout: &Rollout, world: &World, found: &mut Diagnosis) {
         Order::Steps => {
             found.remarks.extend(suspended(rollout));
             for step in &rollout.steps {
-                found.remarks.extend([misread_limit(step), unsupported_operator(step), overlap(step)].into_iter().flatten());
+                found
+                    .remarks
+                    .extend([misread_limit(step), unsupported_operator(step), overlap(step)].into_iter().flatten());
             }
         }
     }
@@ -34,7 +36,8 @@ fn flag_off(rollout: &Rollout, world: &World) -> Finding {
         ),
         Some(true) => (
             "The steps are ignored, though progressive syncs are configured on",
-            "Check that the ApplicationSet controller runs, and has been restarted since that setting changed.".to_owned(),
+            "Check that the ApplicationSet controller runs, and has been restarted since that setting changed."
+                .to_owned(),
         ),
         None => (
             "The steps are ignored: progressive syncs are probably off, as they are by default",
@@ -43,8 +46,16 @@ fn flag_off(rollout: &Rollout, world: &World) -> Finding {
     };
     let keeps_auto_sync = rollout.members().any(|member| member.facts().is_some_and(|app| app.auto_sync));
     Finding::new("progressive-syncs-off", State::Attention, summary)
-        .evidence(if rollout.set.status.entries.is_empty() { "The set has steps and apps, but no entries." } else { "" })
-        .evidence(if keeps_auto_sync { "Its apps still have auto-sync, so a commit reaches all of them at once." } else { "" })
+        .evidence(if rollout.set.status.entries.is_empty() {
+            "The set has steps and apps, but no entries."
+        } else {
+            ""
+        })
+        .evidence(if keeps_auto_sync {
+            "Its apps still have auto-sync, so a commit reaches all of them at once."
+        } else {
+            ""
+        })
         .next(next)
 }
 
@@ -81,14 +92,16 @@ fn caution(code: &'static str, summary: String) -> Finding {
 
 fn misread_limit(step: &Step) -> Option<Finding> {
     let written = step.rule.max_update.as_ref().filter(|max| max.is_misread())?;
-    let summary = format!("Step {} runs one app at a time: maxUpdate is the string {written}, which means 1", step.number);
+    let summary =
+        format!("Step {} runs one app at a time: maxUpdate is the string {written}, which means 1", step.number);
     Some(caution("max-update-string", summary).next("Write an integer without quotes, or a percentage."))
 }
 
 fn unsupported_operator(step: &Step) -> Option<Finding> {
     let expression = step.rule.unsupported().next()?;
     let (number, operator, key) = (step.number, &expression.operator, &expression.key);
-    let summary = format!("Step {number} uses the operator \"{operator}\", which matches only apps without the label {key}");
+    let summary =
+        format!("Step {number} uses the operator \"{operator}\", which matches only apps without the label {key}");
     Some(caution("step-operator", summary).next("Steps know only In and NotIn."))
 }
 

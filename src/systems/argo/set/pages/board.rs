@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{
     headline,
-    members::{NO_STEP, STEP_HEADER, bearing, gist, step_entry, turn_tone},
+    members::{STEP_HEADER, bearing, gist, step_cell, step_entry, turn_tone},
 };
 use crate::{
     api::{Object, argo::set::Turn},
@@ -92,7 +92,8 @@ fn summary(page: &mut Page, rollout: &Rollout, world: &World) {
     page.blocks.push(steps_table(rollout, world));
     let others = diagnosis.into_findings().into_iter().filter(|finding| Some(finding) != lead.as_ref());
     let line = |(finding, rank): (Finding, usize)| {
-        let state = if finding.severity == Severity::Warning { finding.state.min(State::Attention) } else { finding.state };
+        let state =
+            if finding.severity == Severity::Warning { finding.state.min(State::Attention) } else { finding.state };
         Entry::new([state.mark(&finding.summary)]).id(format!("finding {rank}")).link(finding.link).log(finding.log)
     };
     let lines: Vec<_> = others.zip(1..).map(line).collect();
@@ -109,9 +110,14 @@ pub fn steps_table(rollout: &Rollout, world: &World) -> Block {
         };
         let tone = if rollout.current == Some(step.number) { Tone::Strong } else { Tone::Plain };
         let tally = format!("{}/{}", text::count(step.finished), text::count(step.members.len()));
-        let mut entry = Entry::new([tone.on(name), bar(step, rollout, world), tally.into(), Tone::Dim.on(note(step, rollout, world))])
-            .id(format!("step {}", step.number))
-            .link(Focus::Apps(step.number).link(rollout));
+        let mut entry = Entry::new([
+            tone.on(name),
+            bar(step, rollout, world),
+            tally.into(),
+            Tone::Dim.on(note(step, rollout, world)),
+        ])
+        .id(format!("step {}", step.number))
+        .link(Focus::Apps(step.number).link(rollout));
         let unfinished = step.members.iter().filter(|member| !member.is_finished);
         entry.offers.extend(sync_offer(format!("Sync the unfinished apps of step {}", step.number), unfinished));
         entry
@@ -121,8 +127,14 @@ pub fn steps_table(rollout: &Rollout, world: &World) -> Block {
 
 /// Each kind has a shape of its own, and at least one cell if there is any of it.
 fn bar(step: &Step, rollout: &Rollout, world: &World) -> Text {
-    const PARTS: [(&str, Tone); 6] =
-        [("█", Tone::Good), ("▓", Tone::Busy), ("▒", Tone::Busy), ("✗", Tone::Bad), ("!", Tone::Warning), ("░", Tone::Dim)];
+    const PARTS: [(&str, Tone); 6] = [
+        ("█", Tone::Good),
+        ("▓", Tone::Busy),
+        ("▒", Tone::Busy),
+        ("✗", Tone::Bad),
+        ("!", Tone::Warning),
+        ("░", Tone::Dim),
+    ];
     let mut counts = [0; PARTS.len()];
     for member in &step.members {
         counts[match bearing(member, rollout, world) {
@@ -156,9 +168,14 @@ fn note(step: &Step, rollout: &Rollout, world: &World) -> String {
     let opened = rollout.opened(step);
     let time = match rollout.current {
         _ if step.members.is_empty() => Some("no apps".to_owned()),
-        Some(current) if current == step.number => opened.map(|opened| format!("open {}", text::age(world.now() - opened))),
+        Some(current) if current == step.number => {
+            opened.map(|opened| format!("open {}", text::age(world.now() - opened)))
+        }
         Some(current) if current < step.number => Some(format!("waits for step {current}")),
-        _ => opened.zip(step.last_change()).filter(|(opened, ended)| opened <= ended).map(|(opened, ended)| format!("took {}", text::age(ended - opened))),
+        _ => opened
+            .zip(step.last_change())
+            .filter(|(opened, ended)| opened <= ended)
+            .map(|(opened, ended)| format!("took {}", text::age(ended - opened))),
     };
     time.into_iter().chain(limit).join(", ")
 }
@@ -174,11 +191,22 @@ fn section(page: &mut Page, rollout: &Rollout, number: usize, most: usize, world
         Some(_) if rollout.order != Order::Steps => "Apps".to_owned(),
         Some(step) => format!("Step {number}: {}", step.rule),
     });
-    let rank = |member: &&Member| (member.hold.is_none(), bearing(member, rollout, world).unwrap_or(State::Progressing), !member.turn().takes_slot());
+    let rank = |member: &&Member| {
+        (
+            member.hold.is_none(),
+            bearing(member, rollout, world).unwrap_or(State::Progressing),
+            !member.turn().takes_slot(),
+        )
+    };
     let shown = members.iter().sorted_by_cached_key(rank).take(most);
     page.table(&STEP_HEADER, shown.map(|member| with_log(step_entry(member, rollout, world), member, most, world)));
-    let more = members.len().checked_sub(most).filter(|&more| more > 0).map(|more| (format!("  … and {} more", text::count(more)), Focus::Apps(number)));
-    let diff = (most == usize::MAX && !members.is_empty()).then(|| ("What syncing these apps would change".to_owned(), Focus::Diff(number)));
+    let more = members
+        .len()
+        .checked_sub(most)
+        .filter(|&more| more > 0)
+        .map(|more| (format!("  … and {} more", text::count(more)), Focus::Apps(number)));
+    let diff = (most == usize::MAX && !members.is_empty())
+        .then(|| ("What syncing these apps would change".to_owned(), Focus::Diff(number)));
     if let Some((label, focus)) = more.or(diff) {
         page.table(&[], [Entry::new([Tone::Accent.on(label)]).id(format!("more {number}")).link(focus.link(rollout))]);
     }
@@ -200,7 +228,7 @@ fn timeline(page: &mut Page, rollout: &Rollout, world: &World) {
     let lines = transitions.iter().rev().take(MOST_TRANSITIONS).map(|entry| {
         Entry::new([
             age_cell(entry.last_transition_time, world),
-            entry.step_number().map_or(NO_STEP.to_owned(), |step| step.to_string()).into(),
+            step_cell(entry.step_number()),
             entry.application.as_str().into(),
             turn_tone(&entry.status).on(entry.status.as_str()),
             Tone::Dim.on(gist(&entry.message)),

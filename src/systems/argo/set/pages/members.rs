@@ -13,7 +13,6 @@ use crate::{
     world::World,
 };
 
-pub const NO_STEP: &str = "none";
 pub const STEP_HEADER: [&str; 8] = ["  APP", "TURN", "AGE", "SYNC", "HEALTH", "OPERATION", "REVISION", "MESSAGE"];
 
 /// How the app bears on the rollout, which is not its own state: one that waits for its turn is meant to be behind.
@@ -22,11 +21,16 @@ pub fn bearing(member: &Member, rollout: &Rollout, world: &World) -> Option<Stat
     match (member.hold, member.turn()) {
         (Some(Hold::Gate | Hold::SlotsTaken), _) => Some(State::Attention),
         (Some(_), _) => Some(own.min(State::Attention)),
+        _ if member.step.is_none() => Some(own.min(State::Attention)),
         _ if member.row.is_none() || rollout.order != Order::Steps => Some(own),
         (None, Turn::Pending | Turn::Progressing) => Some(State::Progressing),
         (None, Turn::Healthy) => Some(own),
         (None, _) => None,
     }
+}
+
+pub fn step_cell(step: Option<usize>) -> Text {
+    step.map_or(Tone::Warning.on("none"), |step| step.to_string().into())
 }
 
 pub fn turn_tone(turn: &Turn) -> Tone {
@@ -51,17 +55,16 @@ pub fn step_entry(member: &Member, rollout: &Rollout, world: &World) -> Entry {
 
 pub fn apps_table(rollout: &Rollout, world: &World) -> Block {
     let has_steps = rollout.order == Order::Steps;
-    let stepped = rollout.stepped().map(|(step, member)| (step.number.to_string(), member));
-    let line = |(step, member): (String, &Member)| {
-        let is_waiting = step != NO_STEP && bearing(member, rollout, world).is_none();
+    let line = |member: &Member| {
+        let is_waiting = bearing(member, rollout, world).is_none();
         let why = if is_waiting { Tone::Dim.on("waits for its turn") } else { why(member, world) };
-        let cells = [Some(name(member, rollout, world)), has_steps.then(|| step.into())];
+        let cells = [Some(name(member, rollout, world)), has_steps.then(|| step_cell(member.step))];
         entry(member, cells.into_iter().flatten().chain(live_cells(member)).chain([why]))
     };
     let header = ["  APP", "STEP", "SYNC", "HEALTH", "OPERATION", "REVISION", "WHY"];
     Block::Table {
         header: header.into_iter().filter(|&title| has_steps || title != "STEP").map(String::from).collect(),
-        entries: stepped.chain(rollout.unmatched.iter().map(|member| (NO_STEP.to_owned(), member))).map(line).collect(),
+        entries: rollout.members().map(line).collect(),
     }
 }
 

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     api::{Condition, Object, Truth},
-    model::{Page, Read, State, Text, Tone, View},
+    model::{Page, Read, State, Text, View},
     systems::{Tab, shared::conditions_page},
     text,
     world::World,
@@ -39,7 +39,8 @@ fn conditions(set: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
     let judge = |condition: &Condition| match (condition.kind.as_str(), &condition.status) {
         ("ErrorOccurred", Truth::True) => State::Failed,
         ("RolloutProgressing", Truth::True) => State::Progressing,
-        ("ErrorOccurred" | "RolloutProgressing", Truth::False) | ("ParametersGenerated" | "ResourcesUpToDate", Truth::True) => State::Ok,
+        ("ErrorOccurred" | "RolloutProgressing", Truth::False)
+        | ("ParametersGenerated" | "ResourcesUpToDate", Truth::True) => State::Ok,
         ("ParametersGenerated" | "ResourcesUpToDate", Truth::False) if has_error => State::Failed,
         // What 2.8 says on every pass of a rollout.
         ("ParametersGenerated", Truth::False) => State::Progressing,
@@ -53,6 +54,11 @@ fn headline(diagnosis: &Diagnosis, world: &World) -> Text {
     let progress = diagnosis.progress();
     let state = diagnosis.lead().map_or(State::Ok, |lead| lead.state);
     let age = diagnosis.since.map(|since| text::age(world.now() - since));
-    let when = age.map(|age| if progress.standing == Standing::Done { format!("  {age} ago") } else { format!("  for {age}") });
-    state.mark(progress.line) + Tone::Dim.on(when.unwrap_or_default())
+    match (age, progress.line.split_once(": ")) {
+        (Some(age), _) if progress.standing == Standing::Done => state.mark(format!("{}, {age} ago", progress.line)),
+        (Some(age), Some((place, cause))) if place.contains(" at step ") => {
+            state.mark(format!("{place} for {age}: {cause}"))
+        }
+        _ => state.mark(progress.line),
+    }
 }

@@ -58,7 +58,9 @@ fn fields(set: &Set, machine: Option<Machine>, world: &World) -> Vec<Entry> {
     let controller: Vec<&str> = version.as_deref().into_iter().chain(trigger).collect();
     let manager = app::tracking::parent(&set.object, world).ok().flatten();
     let mut fields = vec![
-        Entry::field("Generators", generator_kinds(set)).id("generators").link(Link::tab(set.key().clone(), "Generators")),
+        Entry::field("Generators", generator_kinds(set))
+            .id("generators")
+            .link(Link::tab(set.key().clone(), "Generators")),
         Entry::field("Strategy", order),
         Entry::field("Deletion", if strategy.deletes_in_reverse() { "last step first" } else { "" }),
         Entry::field("Policy", set.spec.sync_policy.applications_sync.as_str()),

@@ -44,18 +44,23 @@ pub fn manual_sync_advice(app: &Live<Application>, revisions: &[String], world: 
     let entries = || set.status.entries.iter().filter_map(|entry| Some((entry.step_number()?, &**entry)));
     let name = set.name();
     let Some((step, _)) = entries().find(|(_, entry)| entry.application == app.name()) else {
-        advice.warnings.push(format!("It is in no step of {name}, yet takes one of step 1's slots until it is Healthy."));
+        advice
+            .warnings
+            .push(format!("It is in no step of {name}, yet takes one of step 1's slots until it is Healthy."));
         return Ok(advice);
     };
     let unfinished = || entries().filter(|(_, entry)| entry.status != Turn::Healthy).map(|(step, _)| step);
     if let Some(open) = unfinished().min().filter(|&open| open < step) {
-        advice.warnings.push(format!("This bypasses the order of {name}: the app is in step {step}, and step {open} has not finished."));
+        advice.warnings.push(format!(
+            "This bypasses the order of {name}: the app is in step {step}, and step {open} has not finished."
+        ));
     }
     let wanted = wanted(app, revisions);
     let later = unfinished().filter(|&later| later > step).min();
     let earlier = entries().filter(|&(earlier, entry)| earlier < step && entry.target_revisions != wanted);
     if let Some((behind, ran)) = step_behind(app, &wanted, earlier, &set, world)? {
-        let opens = later.map(|later| format!(" Once it is Healthy, step {later} opens and deploys the newest commit too."));
+        let opens =
+            later.map(|later| format!(" Once it is Healthy, step {later} opens and deploys the newest commit too."));
         advice.warnings.push(format!(
             "This deploys {}, a revision that step {behind} of {name} never ran (it is at {ran}).{} \
              The safe way is `syncdeck refresh appset/{name} --apps`, which starts the rollout again in order.",
@@ -76,7 +81,9 @@ pub fn manual_sync_advice(app: &Live<Application>, revisions: &[String], world: 
 /// A source with no revision chosen keeps the one last compared.
 fn wanted(app: &Application, chosen: &[String]) -> Vec<Str> {
     let compared = app.status.sync.revisions.all();
-    let at = |index| chosen.get(index).filter(|it: &&String| !it.is_empty()).map(Str::from).or_else(|| compared.get(index).cloned());
+    let at = |index| {
+        chosen.get(index).filter(|it: &&String| !it.is_empty()).map(Str::from).or_else(|| compared.get(index).cloned())
+    };
     (0..compared.len().max(chosen.len())).filter_map(at).collect()
 }
 
@@ -93,8 +100,9 @@ fn step_behind<'a>(
     world: &World,
 ) -> Read<Option<(usize, String)>> {
     let witnesses = earlier.k_smallest_by_key(MOST_WITNESSES, |&(step, entry)| (step, &entry.application));
-    let read: Vec<_> =
-        witnesses.map(|(step, entry)| (step, world.get::<Application>(&set.meta().namespace, &entry.application))).collect();
+    let read: Vec<_> = witnesses
+        .map(|(step, entry)| (step, world.get::<Application>(&set.meta().namespace, &entry.application)))
+        .collect();
     for (step, witness) in read {
         let Some(witness) = witness?.filter(|witness| tracks_same_refs(app, witness)) else { continue };
         let compared = &witness.status.sync.revisions;

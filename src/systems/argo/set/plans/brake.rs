@@ -48,7 +48,9 @@ pub fn suspension(set: &Set) -> Option<Suspension> {
 
 fn recorded(set: &Set) -> Result<Option<Suspension>, String> {
     set.meta().annotation(ANNOTATION).map(serde_json::from_str).transpose().map_err(|error| {
-        format!("The annotation {ANNOTATION} does not decode ({error}). Set each step's maxUpdate by hand, and remove it.")
+        format!(
+            "The annotation {ANNOTATION} does not decode ({error}). Set each step's maxUpdate by hand, and remove it."
+        )
     })
 }
 
@@ -84,7 +86,8 @@ pub fn suspend(set: &Set, world: &World) -> Read<Plan> {
         true => before.closed(rule).cloned(),
         false => Some(Closed { matching: rule.to_string(), max_update: rule.max_update.clone() }),
     };
-    let suspension = Suspension { by: world.user().unwrap_or_default(), steps: rules.iter().filter_map(close).collect() };
+    let suspension =
+        Suspension { by: world.user().unwrap_or_default(), steps: rules.iter().filter_map(close).collect() };
     plan.effects.push("Every step gets maxUpdate 0, so the rollout starts no further app.".into());
     plan.effects.push(format!("The old values are kept in the annotation {ANNOTATION}, and `resume` restores them."));
     if let Some(rollout) = plan.checked("what is in flight", Rollout::read(&set.object, Depth::Row, world)) {
@@ -137,7 +140,8 @@ fn write(
             (step, _) => step.and_then(|step| step.remove("maxUpdate")),
         };
     }
-    let mut body = json!({"metadata": {"resourceVersion": set.meta().resource_version, "annotations": {ANNOTATION: annotation}}});
+    let mut body =
+        json!({"metadata": {"resourceVersion": set.meta().resource_version, "annotations": {ANNOTATION: annotation}}});
     if !steps.is_empty() {
         body["spec"] = json!({"strategy": {"rollingSync": {"steps": steps}}});
     }
@@ -150,7 +154,8 @@ fn tell_flight(plan: &mut Plan, rollout: &Rollout) {
     if rollout.order == Order::StepsIgnored {
         plan.refusals.push("The controller ignores this set's steps, so the brake would hold nothing.".into());
     }
-    let flying: Vec<_> = rollout.members().filter(|it| it.turn().takes_slot() || it.facts().is_some_and(is_syncing)).collect();
+    let flying: Vec<_> =
+        rollout.members().filter(|it| it.turn().takes_slot() || it.facts().is_some_and(is_syncing)).collect();
     match flying.len() {
         0 => plan.effects.push("No app is in flight.".into()),
         count => plan.warnings.push(format!(
@@ -165,7 +170,9 @@ fn tell_flight(plan: &mut Plan, rollout: &Rollout) {
 fn undone_by_git(set: &Set, world: &World) -> Option<String> {
     let keeper = match app::tracking::parent(&set.object, world) {
         Ok(keeper) => keeper,
-        Err(unread) => return Some(format!("Git may undo this: the app that manages the set could not be read: {unread}.")),
+        Err(unread) => {
+            return Some(format!("Git may undo this: the app that manages the set could not be read: {unread}."));
+        }
     };
     let Some(keeper) = keeper else {
         let labels = &set.meta().labels;

@@ -70,7 +70,10 @@ fn blocker_offer(rollout: &Rollout) -> Option<Offer> {
     let blockers: Vec<_> = rollout
         .blockers()
         .filter(|member| {
-            matches!(member.hold, Some(Hold::SyncFailed | Hold::LastSyncFailed | Hold::StillOutOfSync | Hold::UpdatesWithheld))
+            matches!(
+                member.hold,
+                Some(Hold::SyncFailed | Hold::LastSyncFailed | Hold::StillOutOfSync | Hold::UpdatesWithheld)
+            )
         })
         .collect();
     sync_offer(format!("Sync the blocker {}", text::some_of(blockers.iter().map(|it| &it.name), 1)), blockers)
@@ -87,7 +90,8 @@ fn annotate(location: Location, key: &str, value: &str) -> Request {
 fn refresh(set: &Set, action: &Action, world: &World) -> Read<Plan> {
     let mut plan = draft(set, action, format!("Refresh {}", set.name()));
     plan.consent = Consent::Implied;
-    plan.effects.push("The controller runs the set's generators again, past its Git cache, and writes what they give.".into());
+    plan.effects
+        .push("The controller runs the set's generators again, past its Git cache, and writes what they give.".into());
     plan.requests.push(annotate(world.locate(set.key())?, SET_REFRESH_ANNOTATION, "true"));
     Ok(plan)
 }
@@ -108,12 +112,18 @@ fn refresh_with_apps(set: &Set, hard: bool, action: &Action, world: &World) -> R
     // Last, since a set with an error keeps its annotation, and no step should wait for that.
     plan.requests.extend(of_set);
     plan.consent = Consent::Confirm;
-    plan.effects.insert(0, match rollout.order {
-        Order::Steps => "Each step's apps are compared with their sources, and only then the next step's. If there is a \
+    plan.effects.insert(
+        0,
+        match rollout.order {
+            Order::Steps => {
+                "Each step's apps are compared with their sources, and only then the next step's. If there is a \
             new commit, the rollout starts again from the first step, in order."
-            .into(),
-        _ => "Every app is compared with its source. Those with auto-sync then deploy any new commit, all at once.".into(),
-    });
+                    .into()
+            }
+            _ => "Every app is compared with its source. Those with auto-sync then deploy any new commit, all at once."
+                .into(),
+        },
+    );
     Ok(plan)
 }
 
