@@ -44,6 +44,7 @@ impl Session {
             argocd_redis: globals.argocd_redis.clone(),
             destinations: settings.destinations.clone(),
             allowed_hosts: settings.allowed_hosts.iter().chain(&globals.allowed_hosts).cloned().collect(),
+            known_commits: None,
             local_repos: globals.repos.iter().cloned().collect(),
         };
         let fleet = Fleet::open(Launch { origin, access, namespaces: globals.namespaces.clone(), options })

@@ -18,4 +18,6 @@ pub struct Options {
     pub allowed_hosts: BTreeSet<String>,
     /// A repository's URL, and the local clone to read in its place.
     pub local_repos: BTreeMap<String, PathBuf>,
+    /// Stands in for Git in the demo: each commit's description, by its id. While it is set, no repository is contacted.
+    pub known_commits: Option<BTreeMap<String, String>>,
 }

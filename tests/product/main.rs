@@ -8,9 +8,11 @@ mod forges;
 mod generate;
 mod kubevela;
 mod look;
+mod manual;
 mod olm;
 mod sets;
 mod shift;
+#[allow(dead_code, unused_imports, reason = "the benchmark uses the rest")]
 mod support;
 mod template;
 mod tree;

@@ -232,7 +232,10 @@ fn a_large_list_is_read_once_and_nothing_is_asked_per_row() {
     let mut terminal = scene.syncdeck().with_kubeconfig(&proxy.kubeconfig(&scene)).terminal("", 160, 45);
     terminal.wait_for("120").wait_for("live").press("G").wait_for("app-119");
     let of_apps = |asked: &&Asked| {
-        asked.path.contains("argoproj.io") && asked.path.contains("/applications") && !asked.is_watch()
+        asked.path.contains("argoproj.io")
+            && asked.path.contains("/applications")
+            && !asked.path.contains("sets")
+            && !asked.is_watch()
     };
     let asked = proxy.asked();
     // A first page, the table, and the objects.
