@@ -1,6 +1,10 @@
 //! An ApplicationSet's strategy and status, from 2.8 to 3.5. Its generators and template are in `generators`.
 
-use std::{fmt, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    fmt,
+    sync::{Arc, OnceLock},
+};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
@@ -28,7 +32,7 @@ impl Typed for ApplicationSet {
 #[serde(default, rename_all = "camelCase")]
 pub struct SetSpec {
     /// Each is keyed by its kind.
-    pub generators: Vec<std::collections::BTreeMap<Str, IgnoredAny>>,
+    pub generators: Vec<BTreeMap<Str, IgnoredAny>>,
     pub strategy: Strategy,
     pub sync_policy: SetPolicy,
 }
@@ -78,6 +82,9 @@ pub struct SetStatus {
     pub resources_count: Option<u64>,
     /// Exists from 3.4, and says no more than the conditions.
     pub health: Option<IgnoredAny>,
+    /// Built on first use: each of thousands of apps may look itself up.
+    #[serde(skip)]
+    positions: OnceLock<HashMap<Str, usize>>,
 }
 
 words! {
@@ -181,6 +188,11 @@ impl fmt::Display for MaxUpdate {
 }
 
 impl SetStatus {
+    pub fn entry(&self, app: &str) -> Option<&Arc<AppEntry>> {
+        let index = || self.entries.iter().map(|entry| entry.application.clone()).zip(0..).collect();
+        self.entries.get(*self.positions.get_or_init(index).get(app)?)
+    }
+
     /// `ParametersGenerated=False` alone is no error: 2.8 sets it for a moment on every pass of a rollout.
     pub fn error(&self) -> Option<&Condition> {
         condition(&self.conditions, "ErrorOccurred").filter(|error| error.status == Truth::True)

@@ -27,6 +27,7 @@ pub fn id(object: &Value, rest: Value) -> Value {
     let mut id =
         json!({"group": group, "kind": object["kind"], "namespace": metadata["namespace"], "name": metadata["name"]});
     json_patch::merge(&mut id, &rest);
+    id.as_object_mut().unwrap().retain(|_, value| !value.is_null());
     id
 }
 

@@ -141,13 +141,7 @@ fn without_the_right_to_port_forward_it_says_so() {
         "spec": {"containers": [{"name": "redis", "image": "redis"}]}, "status": {"phase": "Running"},
     }));
     let user = scene.user("viewer", json!([{"apiGroups": ["argoproj.io", ""], "resources": ["applications", "pods"], "verbs": ["get", "list", "watch"]}]));
-    scene
-        .syncdeck()
-        .args(["--as", &user])
-        .run("diff app/web")
-        .exits(4)
-        .says("cannot port-forward")
-        .says("Deployment/web");
+    scene.syncdeck().args(["--as", &user]).run("diff app/web").exits(4).says("pods/portforward").says("Deployment/web");
 }
 
 #[test]

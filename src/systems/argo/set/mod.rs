@@ -12,6 +12,7 @@ mod plans;
 mod rollout;
 mod row;
 mod timeline;
+mod turn;
 
 use std::sync::Arc;
 
@@ -21,6 +22,7 @@ pub use plans::{Advice, manual_sync_advice, offers, plan};
 use rollout::{Depth, Rollout};
 pub use row::{COLUMNS, summarize};
 pub use timeline::remember;
+pub use turn::awaits_turn;
 
 use crate::{
     api::Object,

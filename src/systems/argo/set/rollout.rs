@@ -193,14 +193,13 @@ impl Rollout {
         };
         self.steps = rules.iter().zip(1..).map(empty).collect();
 
-        let noted = if self.order == Order::Steps { &set.status.entries[..] } else { &[] };
-        let entries: HashMap<&str, _> = noted.iter().map(|entry| (entry.application.as_str(), entry)).collect();
         let mut wanted: HashMap<&str, &Labels> =
             generated.into_iter().flatten().map(|(name, labels)| (name.as_str(), labels)).collect();
         for row in rows {
             let name = row.key.name.as_str();
             let labels = wanted.remove(name);
-            let mut member = Member::new(name, entries.get(name).copied().cloned(), Some(row.clone()));
+            let entry = set.status.entry(name).filter(|_| self.order == Order::Steps).cloned();
+            let mut member = Member::new(name, entry, Some(row.clone()));
             member.is_dropped = generated.is_some() && labels.is_none();
             self.add(member, labels.unwrap_or(&row.labels), rules);
         }

@@ -13,7 +13,7 @@ use crate::{
     world::World,
 };
 
-pub const STEP_HEADER: [&str; 8] = ["  APP", "TURN", "AGE", "SYNC", "HEALTH", "OPERATION", "REVISION", "MESSAGE"];
+pub const STEP_HEADER: [&str; 6] = ["  APP", "TURN", "SYNC", "HEALTH", "OPERATION", "REVISION"];
 
 /// How the app bears on the rollout, which is not its own state: one that waits for its turn is meant to be behind.
 pub fn bearing(member: &Member, rollout: &Rollout, world: &World) -> Option<State> {
@@ -41,16 +41,18 @@ pub fn turn_tone(turn: &Turn) -> Tone {
     }
 }
 
-/// A line under [`STEP_HEADER`].
+/// A line under [`STEP_HEADER`]. The message shares the last cell, which a narrow screen moves to a line of its own.
 pub fn step_entry(member: &Member, rollout: &Rollout, world: &World) -> Entry {
     let turn = member.turn();
-    let cells = [name(member, rollout, world), turn_tone(turn).on(turn.as_str()), age_cell(member.since(), world)];
-    let noted = member.entry.as_ref().map(|entry| gist(&entry.message));
-    let message = match (&member.row, noted) {
-        (Some(_), Some(noted)) => Tone::Dim.on(noted),
-        _ => why(member, world),
+    let [sync, health, operation, revision] = live_cells(member);
+    let message = match &member.entry {
+        Some(entry) => {
+            Tone::Dim.on(format!("{}, ", gist(&entry.message))) + age_cell(member.since(), world) + Tone::Dim.on(" ago")
+        }
+        None => why(member, world),
     };
-    entry(member, cells.into_iter().chain(live_cells(member)).chain([message]))
+    let turn = turn_tone(turn).on(turn.as_str());
+    entry(member, [name(member, rollout, world), turn, sync, health, operation, revision + "  " + message])
 }
 
 pub fn apps_table(rollout: &Rollout, world: &World) -> Block {

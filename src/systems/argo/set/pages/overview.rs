@@ -31,7 +31,10 @@ pub fn show(object: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
             }
             // The root cause comes first, and the steps before the rest, so that both fit a small screen.
             let mut findings = diagnosis.into_findings().into_iter();
-            page.findings(findings.next());
+            page.findings(findings.next().map(|mut first| {
+                first.evidence.truncate(1);
+                first
+            }));
             page.blocks.push(board::steps_table(&rollout, world));
             page.findings(findings);
             machine = Some(rollout.machine).filter(|_| rollout.order == Order::Steps);

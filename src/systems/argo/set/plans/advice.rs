@@ -5,14 +5,14 @@ use itertools::Itertools;
 use super::restart_offer;
 use crate::{
     api::{
-        Live, Typed,
+        Live,
         argo::{
             Application,
-            set::{AppEntry, ApplicationSet, Turn},
+            set::{AppEntry, Turn},
         },
     },
     model::{Offer, Read, Str},
-    systems::argo::set::{findings::tracks_same_refs, rollout::Set},
+    systems::argo::set::{findings::tracks_same_refs, rollout::Set, turn::rolling_set},
     text,
     world::World,
 };
@@ -33,17 +33,11 @@ pub struct Advice {
 ///
 /// A bulk plan asks this for every app, so it goes by the set's entries and joins no rows.
 pub fn manual_sync_advice(app: &Live<Application>, revisions: &[String], world: &World) -> Read<Advice> {
-    let Some(owner) = app.meta().controller().filter(|owner| owner.kind == ApplicationSet::TYPE.kind) else {
-        return Ok(Advice::default());
-    };
-    let set = world.get::<ApplicationSet>(&app.meta().namespace, &owner.name)?;
-    let Some(set) = set.filter(|set| !set.spec.strategy.steps().is_empty() && !set.status.entries.is_empty()) else {
-        return Ok(Advice::default());
-    };
+    let Some(set) = rolling_set(&app.object, world)? else { return Ok(Advice::default()) };
     let mut advice = Advice { is_rolling: true, ..Advice::default() };
     let entries = || set.status.entries.iter().filter_map(|entry| Some((entry.step_number()?, &**entry)));
     let name = set.name();
-    let Some((step, _)) = entries().find(|(_, entry)| entry.application == app.name()) else {
+    let Some(step) = set.status.entry(app.name()).and_then(|entry| entry.step_number()) else {
         advice
             .warnings
             .push(format!("It is in no step of {name}, yet takes one of step 1's slots until it is Healthy."));
