@@ -9,7 +9,10 @@ use super::{Order, say, show};
 use crate::{
     api::{Typed, argo::Application},
     cli::{self, Exit, Failure, Output, Session},
-    fleet::{recorder::{HookLine, HookOutput}, write::{Approval, Outcome, Pace, Preview, Report, Writer}},
+    fleet::{
+        recorder::{HookLine, HookOutput},
+        write::{Approval, Outcome, Pace, Preview, Report, Writer},
+    },
     model::{Block, Ref, State, Tone},
 };
 

@@ -8,7 +8,7 @@ use crate::{
     api::{Selector, Typed, argo::Application},
     cli::{Failure, Session, Target},
     model::{Chosen, Read, Ref, Unread},
-    systems::argo::{APPLICATION_SET, write::find_resource, set},
+    systems::argo::{APPLICATION_SET, set, write::find_resource},
     systems::{Kind, shared},
     world::World,
 };

@@ -34,7 +34,7 @@ pub struct Written {
 
 impl Written {
     pub fn outcome(&self) -> Outcome {
-        Outcome::Done(self.with_remark("sent"))
+        Outcome::Done(self.with_remark(if self.plan.requests.is_empty() { "nothing to send" } else { "sent" }))
     }
 
     fn with_remark(&self, text: &str) -> String {

@@ -17,6 +17,9 @@ struct Record {
 
 impl Journal {
     pub fn record(&self, time: Time, plan: &Plan, outcome: &Outcome) {
+        if plan.requests.is_empty() {
+            return;
+        }
         self.0.lock().push(Record {
             time,
             target: plan.target.clone(),

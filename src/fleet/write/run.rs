@@ -1,12 +1,15 @@
 //! Carries out a confirmed preview in the background, a few targets at a time.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use futures::{StreamExt, stream::FuturesUnordered};
 use tokio::sync::{Semaphore, watch};
 
 use super::{Item, Outcome, Preview, Report, Verdict, WIDTH, Writer, job::Job};
 use crate::fleet::Reader;
+
+/// A report costs as much as its run has targets, so a burst of results makes one.
+const BULK_REPORT_INTERVAL: Duration = Duration::from_millis(50);
 
 /// What the user granted on confirming.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,6 +41,7 @@ struct Shared {
     writer: Writer,
     reader: Reader,
     approval: Approval,
+    is_bulk: bool,
     report: watch::Sender<Report>,
     cancelled: watch::Sender<bool>,
     sending: Semaphore,
@@ -54,6 +58,7 @@ impl Run {
             reader: writer.fleet.reader(),
             writer,
             approval,
+            is_bulk: preview.items.len() > 1,
             report: watch::Sender::new(Report::new(&preview)),
             cancelled: watch::Sender::new(false),
             sending: Semaphore::new(sending),
@@ -73,6 +78,9 @@ impl Run {
     /// The report, once it differs from the last one returned, or at once if it is final.
     pub async fn changed(&mut self) -> Report {
         if !self.report.borrow().is_finished() {
+            if self.shared.is_bulk {
+                tokio::time::sleep(BULK_REPORT_INTERVAL).await;
+            }
             self.report.changed().await.expect("the run holds the sender");
         }
         self.report.borrow_and_update().clone()

@@ -1,6 +1,9 @@
 //! Sends a plan's requests in order, and finds out what became of one whose reply was lost.
 
+use std::time::Duration;
+
 use serde_json::Value;
+use tokio::time::sleep;
 
 use super::{Outcome, refresh_deadline, wait, wait::Refresh};
 use crate::{
@@ -10,8 +13,12 @@ use crate::{
     model::{Method, Plan, Request},
 };
 
+/// Kept short, since the guards were checked before the wait.
+const LONGEST_THROTTLE: Duration = Duration::from_secs(5);
+const MAX_THROTTLES: usize = 3;
+
 pub enum Unsent {
-    /// The object changed after it was read, and nothing was written.
+    /// The object changed after it was read, and the plan can be made again.
     Conflict,
     Failed(String),
     Unknown(String),
@@ -39,31 +46,61 @@ impl Unsent {
 
 /// Returns the refreshes that were asked for and not yet waited for.
 pub async fn all(fleet: &Fleet, plan: &Plan) -> Result<Vec<Refresh>, Unsent> {
-    let mut pending = Vec::new();
+    let (mut pending, mut stored) = (Vec::new(), Value::Null);
     for (index, request) in plan.requests.iter().enumerate() {
+        let chained = chained(plan, index, &stored);
         let step = async {
             if plan.pauses.contains(&index) {
                 let asked = std::mem::take(&mut pending);
                 wait::for_refreshes(fleet, &asked, refresh_deadline(asked.len())).await.map_err(Unsent::Unknown)?;
             }
-            let cluster =
-                fleet.cluster(&request.location.context).map_err(|unread| Unsent::Unknown(unread.to_string()))?;
-            one(&cluster, plan, request).await
+            let cluster = fleet.cluster(&request.location.context);
+            one(
+                &cluster.map_err(|unread| Unsent::Unknown(unread.to_string()))?,
+                plan,
+                chained.as_ref().unwrap_or(request),
+            )
+            .await
         };
-        let stored = step.await.map_err(|unsent| unsent.after(index, plan.requests.len()))?;
+        stored = step.await.map_err(|unsent| match unsent {
+            Unsent::Conflict if chained.is_some() && index == 1 => Unsent::Conflict,
+            unsent => unsent.after(index, plan.requests.len()),
+        })?;
         pending.extend(Refresh::asked_by(request, &stored));
     }
     Ok(pending)
 }
 
+/// A delete that follows a patch of the same object, held to the version that the patch stored. The patch sets the
+/// finalizers that decide what the deletion takes with it, and a controller may put the old ones back at once.
+fn chained(plan: &Plan, index: usize, stored: &Value) -> Option<Request> {
+    let [before, delete] = plan.requests.get(index.checked_sub(1)?..=index)? else { return None };
+    (delete.method == Method::Delete && delete.location == before.location).then(|| {
+        let mut delete = delete.clone();
+        delete.body["preconditions"]["resourceVersion"] = stored["metadata"]["resourceVersion"].clone();
+        delete
+    })
+}
+
+/// A server that asks us to slow down has done nothing with the request.
+async fn write_when_admitted(cluster: &Cluster, request: &Request) -> Result<Value, Fault> {
+    for _ in 0..MAX_THROTTLES {
+        match cluster.write(request).await {
+            Err(Fault::Api { code: 429, retry_after: Some(wait), .. }) if wait <= LONGEST_THROTTLE => sleep(wait).await,
+            answer => return answer,
+        }
+    }
+    cluster.write(request).await
+}
+
 /// Returns what the server stored.
 async fn one(cluster: &Cluster, plan: &Plan, request: &Request) -> Result<Value, Unsent> {
-    match cluster.write(request).await {
+    match write_when_admitted(cluster, request).await {
         Ok(stored) => Ok(stored),
         Err(Fault::Api { code: 404, .. }) if request.method == Method::Delete => Ok(Value::Null),
         Err(Fault::Api { code: 409, .. }) if request.method != Method::Post => Err(Unsent::Conflict),
         // A gateway or a server that timed out may have passed the write on all the same.
-        Err(fault @ (Fault::Unreachable(_) | Fault::Api { code: 500 | 502 | 504, .. })) => {
+        Err(fault @ (Fault::Unreachable(_) | Fault::Api { code: 500.., .. })) => {
             let lost = |finding: &str| {
                 Unsent::Unknown(format!("the reply was lost ({fault}), and {finding}. It was not sent again"))
             };

@@ -24,8 +24,15 @@ fn a_selector_makes_one_plan_that_names_the_refused_and_a_result_each() {
     let plan = scene.syncdeck().run("sync -l env=prod --plan -o json").exits(3).json();
     assert!(plan["refusals"][0].as_str().unwrap().starts_with("busy: Another operation"));
     assert_eq!(plan["requests"].as_array().unwrap().len(), 1);
-    let ran = scene.syncdeck().run("sync apps -l env=prod --yes --no-refresh --async -o json").exits(3).says("1 of 2 apps can go ahead");
-    assert_eq!((&ran.json()["results"][0]["result"], &ran.json()["results"][1]["result"]), (&json!("refused"), &json!("done")));
+    let ran = scene
+        .syncdeck()
+        .run("sync apps -l env=prod --yes --no-refresh --async -o json")
+        .exits(3)
+        .says("1 of 2 apps can go ahead");
+    assert_eq!(
+        (&ran.json()["results"][0]["result"], &ran.json()["results"][1]["result"]),
+        (&json!("refused"), &json!("done"))
+    );
     assert!(scene.get(&ready).unwrap()["operation"].is_object());
     assert_eq!((scene.get(&busy).unwrap(), scene.get(&other).unwrap()), (busy, other));
 }
@@ -35,7 +42,9 @@ fn at_once_starts_the_next_sync_only_when_one_ends() {
     let scene = Server::shared().scene();
     let [first, second] = ["a", "b"].map(|name| labelled(&scene, name, "prod", json!({})));
     thread::scope(|threads| {
-        threads.spawn(|| scene.syncdeck().run("sync app a b --yes --no-refresh --at-once 1").exits(1).says("1 of 2 done, 1 failed"));
+        threads.spawn(|| {
+            scene.syncdeck().run("sync app a b --yes --no-refresh --at-once 1").exits(1).says("1 of 2 done, 1 failed")
+        });
         finish_operation(&scene, &first, "Failed", "no");
         let asked = finish_operation(&scene, &second, "Succeeded", "yes");
         let version = |app: &Value| app["metadata"]["resourceVersion"].as_str().unwrap().parse::<u64>().unwrap();
@@ -72,7 +81,16 @@ fn a_step_of_a_rollout_is_a_selection_that_asks_before_refreshing() {
     let scene = Server::shared().scene();
     let step = |env: &str| json!({"matchExpressions": [{"key": "env", "operator": "In", "values": [env]}]});
     let strategy = json!({"type": "RollingSync", "rollingSync": {"steps": [step("dev"), step("prod")]}});
-    let set = scene.create(&object("argoproj.io/v1alpha1", "ApplicationSet", &scene.namespace, "shop", json!({"spec": {"strategy": strategy}})));
+    let set = scene.create(&object(
+        "argoproj.io/v1alpha1",
+        "ApplicationSet",
+        &scene.namespace,
+        "shop",
+        json!({"spec": {"strategy": strategy}}),
+    ));
+    let entries = [("dev-1", "1"), ("prod-1", "2"), ("prod-2", "2")]
+        .map(|(name, step)| json!({"application": name, "step": step, "status": "Healthy"}));
+    scene.patch_status(&set, json!({"applicationStatus": entries}));
     let owner = json!({"apiVersion": set["apiVersion"], "kind": "ApplicationSet", "name": "shop", "uid": set["metadata"]["uid"], "controller": true});
     let apps = [("dev-1", "dev"), ("prod-1", "prod"), ("prod-2", "prod")]
         .map(|(name, env)| labelled(&scene, name, env, json!({"metadata": {"ownerReferences": [owner]}})));

@@ -2,7 +2,6 @@
 
 use std::thread;
 
-
 use super::*;
 use crate::support::USER;
 
@@ -19,10 +18,15 @@ fn a_refresh_sets_its_annotation_and_posts_no_event() {
 #[test]
 fn a_sync_refreshes_deploys_the_new_commit_is_audited_and_exits_with_its_result() {
     let scene = Server::shared().scene();
-    let app = cart(&scene, json!({"status": {"operationState": {"phase": "Succeeded", "operation": {"sync": {"prune": true}}}}}));
+    let app = cart(
+        &scene,
+        json!({"status": {"operationState": {"phase": "Succeeded", "operation": {"sync": {"prune": true}}}}}),
+    );
     for (phase, code) in [("Succeeded", 0), ("Failed", 1)] {
         let asked = thread::scope(|threads| {
-            threads.spawn(|| scene.syncdeck().run("sync app/cart --yes --reason INC-42").exits(code).says("the last word"));
+            threads.spawn(|| {
+                scene.syncdeck().run("sync app/cart --yes --reason INC-42").exits(code).says("the last word")
+            });
             answer_refresh(&scene, &app, NEWER);
             finish_operation(&scene, &app, phase, "the last word")
         });
@@ -33,7 +37,10 @@ fn a_sync_refreshes_deploys_the_new_commit_is_audited_and_exits_with_its_result(
     }
     let event = &events(&scene)[0];
     assert_eq!(event["message"], format!("{USER} initiated sync to main ({NEWER})"));
-    assert_eq!((&event["reason"], &event["involvedObject"]["uid"]), (&json!("OperationStarted"), &app["metadata"]["uid"]));
+    assert_eq!(
+        (&event["reason"], &event["involvedObject"]["uid"]),
+        (&json!("OperationStarted"), &app["metadata"]["uid"])
+    );
     assert_eq!(event["metadata"]["annotations"]["dest-namespace"], scene.namespace);
 }
 
@@ -41,9 +48,9 @@ fn a_sync_refreshes_deploys_the_new_commit_is_audited_and_exits_with_its_result(
 fn a_sync_that_is_no_longer_followed_is_unknown_and_goes_on() {
     let scene = Server::shared().scene();
     let app = cart(&scene, json!({}));
-        let mut command = scene.syncdeck().terminal("sync app/cart --yes --no-refresh", 120, 30);
-        command.wait_for("waiting for Argo CD to start").press("\x03").wait_for("the operation goes on");
-        assert_eq!(command.exit_code(), 4);
+    let mut command = scene.syncdeck().terminal("sync app/cart --yes --no-refresh", 120, 30);
+    command.wait_for("waiting for Argo CD to start").press("\x03").wait_for("the operation goes on");
+    assert_eq!(command.exit_code(), 4);
     scene.syncdeck().run("wait app/cart --timeout 1ms").exits(4).says("time ran out");
     assert!(scene.get(&app).unwrap()["operation"].is_object());
 }
@@ -53,7 +60,11 @@ fn a_prune_of_a_claim_needs_the_name_and_lists_only_what_goes() {
     let scene = Server::shared().scene();
     let spec = json!({"spec": {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}});
     let claim = scene.create(&object("v1", "PersistentVolumeClaim", &scene.namespace, "data", spec));
-    let pinned = scene.create(&config_map(&scene.namespace, "pinned", json!({"argocd.argoproj.io/sync-options": "Prune=false"})));
+    let pinned = scene.create(&config_map(
+        &scene.namespace,
+        "pinned",
+        json!({"argocd.argoproj.io/sync-options": "Prune=false"}),
+    ));
     let app = cart(&scene, json!({"status": {"resources": [left_git(&claim), left_git(&pinned)]}}));
     let prune = |flags: &str| scene.syncdeck().run(&format!("prune app/cart --no-refresh --async {flags}"));
     prune("--yes").exits(3).says("--confirm cart");
@@ -86,7 +97,13 @@ fn auto_sync_that_gets_there_first_after_a_terminate_is_no_error() {
     let app = cart(&scene, running("waiting", json!({"revision": OLDER})));
     let automated = json!({"initiatedBy": {"automated": true}, "sync": {"revision": REVISION}});
     thread::scope(|threads| {
-        threads.spawn(|| scene.syncdeck().run("sync app/cart --terminate --yes --no-refresh --async").exits(0).says("auto-sync started"));
+        threads.spawn(|| {
+            scene
+                .syncdeck()
+                .run("sync app/cart --terminate --yes --no-refresh --async")
+                .exits(0)
+                .says("auto-sync started")
+        });
         let replace = |_: &Value| json!({"operation": automated, "status": {"operationState": null}});
         react(&scene, &app, |app| app["status"]["operationState"]["phase"] == "Terminating", replace);
     });
@@ -99,7 +116,12 @@ fn a_terminate_changes_only_the_phase() {
     let app = cart(&scene, running("waiting", json!({})));
     let seen = thread::scope(|threads| {
         threads.spawn(|| scene.syncdeck().run("terminate app/cart --yes").exits(0));
-        react(&scene, &app, |app| app["status"]["operationState"]["phase"] == "Terminating", |app| ended(app, "Failed", ""))
+        react(
+            &scene,
+            &app,
+            |app| app["status"]["operationState"]["phase"] == "Terminating",
+            |app| ended(app, "Failed", ""),
+        )
     });
     assert_eq!(seen["operation"], app["operation"]);
     assert_eq!(seen["status"], merged(app["status"].clone(), json!({"operationState": {"phase": "Terminating"}})));
@@ -108,12 +130,16 @@ fn a_terminate_changes_only_the_phase() {
 #[test]
 fn a_rollback_applies_the_entrys_own_source_without_hooks_or_retry() {
     let scene = Server::shared().scene();
-    let app = cart(&scene, merged(history(), json!({"spec": {"syncPolicy": {"retry": {"limit": 3}, "syncOptions": ["PruneLast=true"]}}})));
+    let app = cart(
+        &scene,
+        merged(history(), json!({"spec": {"syncPolicy": {"retry": {"limit": 3}, "syncOptions": ["PruneLast=true"]}}})),
+    );
     assert_eq!(scene.syncdeck().json("history app/cart")[0]["revisions"], json!([OLDER]));
     scene.syncdeck().run("rollback app cart 4 --yes --async").exits(0);
     let operation = &scene.get(&app).unwrap()["operation"];
     let source = &app["status"]["history"][0]["source"];
-    let sync = json!({"revision": OLDER, "source": source, "syncOptions": ["PruneLast=true"], "syncStrategy": {"apply": {}}});
+    let sync =
+        json!({"revision": OLDER, "source": source, "syncOptions": ["PruneLast=true"], "syncStrategy": {"apply": {}}});
     assert_eq!((&operation["sync"], &operation["retry"]), (&sync, &json!({})));
     assert_eq!(events(&scene)[0]["message"], format!("{USER} initiated rollback to 4"));
 }
@@ -121,7 +147,11 @@ fn a_rollback_applies_the_entrys_own_source_without_hooks_or_retry() {
 #[test]
 fn an_approval_is_dated_at_the_start_of_what_it_approves() {
     let scene = Server::shared().scene();
-    let keys = scene.create(&config_map(&scene.namespace, "keys", json!({"argocd.argoproj.io/sync-options": "Prune=confirm"})));
+    let keys = scene.create(&config_map(
+        &scene.namespace,
+        "keys",
+        json!({"argocd.argoproj.io/sync-options": "Prune=confirm"}),
+    ));
     let waiting = running("waiting for pruning confirmation of /ConfigMap/keys", json!({"prune": true}));
     let app = cart(&scene, merged(waiting, json!({"status": {"resources": [left_git(&keys)]}})));
     scene.syncdeck().run("approve app/cart --yes").exits(0).says("- ConfigMap/keys");
@@ -135,7 +165,10 @@ fn suspend_and_resume_keep_the_flags() {
     let app = cart(&scene, json!({"spec": {"syncPolicy": {"automated": {"selfHeal": true}}}}));
     for (command, enabled) in [("suspend", false), ("resume", true)] {
         scene.syncdeck().run(&format!("{command} app/cart --yes")).exits(0);
-        assert_eq!(scene.get(&app).unwrap()["spec"]["syncPolicy"]["automated"], json!({"selfHeal": true, "enabled": enabled}));
+        assert_eq!(
+            scene.get(&app).unwrap()["spec"]["syncPolicy"]["automated"],
+            json!({"selfHeal": true, "enabled": enabled})
+        );
     }
 }
 
@@ -169,7 +202,10 @@ fn wait_follows_an_app_to_rest_or_to_its_failure() {
         let started = scene.patch(&app, merged(running("applying", json!({})), now.clone()));
         let mut command = scene.syncdeck().terminal("wait app/cart", 120, 30);
         command.wait_for("◐");
-        scene.patch(&app, merged(ended(&started, phase, "the quota is used up"), json!({"status": {"sync": {"status": sync}}})));
+        scene.patch(
+            &app,
+            merged(ended(&started, phase, "the quota is used up"), json!({"status": {"sync": {"status": sync}}})),
+        );
         command.wait_for(if code == 0 { "✓" } else { "the quota is used up" });
         assert_eq!(command.exit_code(), code);
     }

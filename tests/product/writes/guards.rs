@@ -1,6 +1,5 @@
 //! Consent, permissions, and targets that change while a person reads the plan.
 
-
 use super::*;
 
 #[test]
@@ -28,7 +27,8 @@ fn a_missing_permission_refuses_and_an_unreadable_guard_needs_an_override() {
     let read = json!({"apiGroups": ["argoproj.io"], "resources": ["applications"], "verbs": ["get", "list", "watch"]});
     let patch = merged(read.clone(), json!({"verbs": ["patch"], "resourceNames": ["cart"]}));
     let (viewer, patcher) = (scene.user("viewer", json!([read])), scene.user("patcher", json!([patch, read])));
-    let sync = |user: &str, flags: &str| scene.syncdeck().run(&format!("sync app/cart --as {user} --yes --async {flags}"));
+    let sync =
+        |user: &str, flags: &str| scene.syncdeck().run(&format!("sync app/cart --as {user} --yes --async {flags}"));
     sync(&viewer, "--ignore-unknown").exits(3).says("does not let you patch applications/cart");
     sync(&patcher, "--no-refresh").exits(3).says("Could not check the sync windows");
     assert_eq!(scene.get(&app).unwrap(), app);

@@ -31,7 +31,10 @@ fn merged(mut value: Value, changes: Value) -> Value {
 }
 
 fn object(api_version: &str, kind: &str, namespace: &str, name: &str, changes: Value) -> Value {
-    merged(json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name, "namespace": namespace}}), changes)
+    merged(
+        json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name, "namespace": namespace}}),
+        changes,
+    )
 }
 
 fn config_map(namespace: &str, name: &str, annotations: Value) -> Value {
@@ -43,7 +46,10 @@ fn listed(object: &Value, state: Value) -> Value {
     let group = object["apiVersion"].as_str().unwrap().rsplit_once('/').map_or("", |(group, _)| group);
     let (kind, meta) = (&object["kind"], &object["metadata"]);
     let namespace = meta["namespace"].as_str().unwrap_or_default();
-    merged(json!({"group": group, "kind": kind, "namespace": namespace, "name": meta["name"], "status": "Synced"}), state)
+    merged(
+        json!({"group": group, "kind": kind, "namespace": namespace, "name": meta["name"], "status": "Synced"}),
+        state,
+    )
 }
 
 fn left_git(object: &Value) -> Value {
@@ -65,7 +71,10 @@ fn history() -> Value {
 /// The app `cart`, which deploys to the scene's own namespace.
 fn cart(scene: &Scene, changes: Value) -> Value {
     let destination = json!({"destination": {"namespace": scene.namespace}});
-    scene.create(&merged(app("cart", json!({"spec": destination, "status": {"sync": {"comparedTo": destination}}})), changes))
+    scene.create(&merged(
+        app("cart", json!({"spec": destination, "status": {"sync": {"comparedTo": destination}}})),
+        changes,
+    ))
 }
 
 /// Plays the controller: waits until the app is `ready`, then patches it.
@@ -100,7 +109,6 @@ fn fleet_of(namespace: &str) -> Fleet {
 }
 
 fn fleet_on(kubeconfig: &Value, namespace: &str) -> Fleet {
-    let _ = rustls::crypto::ring::default_provider().install_default();
     let home = Program::on(kubeconfig);
     let access = Access {
         kubeconfig: Some(home.home().join(".kube/config")),
@@ -109,7 +117,8 @@ fn fleet_on(kubeconfig: &Value, namespace: &str) -> Fleet {
         read_only_contexts: Vec::new(),
     };
     let options = Options { argocd_namespace: Some(namespace.into()), ..Options::default() };
-    Fleet::open(Launch { origin: Origin::Kubeconfig(Vec::new()), access, namespaces: vec![namespace.into()], options }).unwrap()
+    Fleet::open(Launch { origin: Origin::Kubeconfig(Vec::new()), access, namespaces: vec![namespace.into()], options })
+        .unwrap()
 }
 
 fn app_ref(scene: &Scene, name: &str) -> Ref {

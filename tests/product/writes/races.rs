@@ -2,10 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::{Arc, mpsc},
     thread,
 };
 
@@ -31,39 +28,42 @@ struct Shown {
     deletes: Vec<String>,
 }
 
-/// Changes the app without pause: noise, its revision, its options, its prune set, and operations of its own.
-fn interfere(scene: &Scene, app: &Value, maps: &[Value; 2], is_over: &AtomicBool) {
+/// Changes the app while each plan is being run: noise, its revision, its options, its prune set, or an operation.
+fn interfere(scene: &Scene, app: &Value, maps: &[Value; 2], confirmations: mpsc::Receiver<()>) {
     let mut random = fastrand::Rng::with_seed(11);
-    while !is_over.load(Ordering::Relaxed) {
-        let patch = match random.u8(..80) {
+    for () in confirmations {
+        // The read also puts the change between the plan's read and its write.
+        let seen = scene.get(app).unwrap();
+        let patch = match random.u8(..20) {
             0 => json!({"status": {"sync": {"revision": random.choice([OLDER, NEWER, REVISION])}}}),
             1 => json!({"spec": {"syncPolicy": {"syncOptions": [format!("PruneLast={}", random.bool())]}}}),
             2 => json!({"status": {"resources": maps.iter().take(random.usize(..=2)).map(left_git).collect_vec()}}),
-            3..6 => {
-                let seen = scene.get(app).unwrap();
+            3..7 if seen["operation"].is_null() => {
                 let start = json!({"metadata": {"resourceVersion": seen["metadata"]["resourceVersion"]}, "operation": {"rival": true}});
-                if seen["operation"].is_null() && scene.request("PATCH", &path_of(app), &start).is_ok() {
-                    scene.patch(app, json!({"status": {"noise": random.u32(..)}}));
-                    scene.patch(app, json!({"operation": null}));
+                if scene.request("PATCH", &path_of(app), &start).is_err() {
+                    continue;
                 }
-                continue;
+                json!({"operation": null})
             }
-            6..40 => json!({"status": {"noise": random.u32(..)}}),
-            _ => {
-                scene.get(app);
-                continue;
-            }
+            _ => json!({"status": {"noise": random.u32(..)}}),
         };
         scene.patch(app, patch);
     }
 }
 
 /// Confirms plans, keeping each preview until it is turned down. Returns the previews by reason, and the outcomes.
-fn operate(scene: &Scene, app: &Value, writer: &Writer, operator: usize) -> (HashMap<String, Shown>, Vec<&'static str>) {
+fn operate(
+    scene: &Scene,
+    app: &Value,
+    writer: &Writer,
+    operator: usize,
+    rival: mpsc::Sender<()>,
+) -> (HashMap<String, Shown>, Vec<&'static str>) {
     let (mut previews, mut outcomes, mut kept) = (HashMap::new(), Vec::new(), None);
     while outcomes.len() < PLANS / OPERATORS {
         let preview = kept.take().unwrap_or_else(|| {
-            let (writer, target, reason) = (writer.clone(), app_ref(scene, "cart"), format!("{operator}-{}", outcomes.len()));
+            let (writer, target, reason) =
+                (writer.clone(), app_ref(scene, "cart"), format!("{operator}-{}", outcomes.len()));
             let action = Action::Sync(SyncChoices { prune: true, reason: reason.clone(), ..SyncChoices::default() });
             let preview = wait_on(async move { writer.prepare(&[target], &action).await });
             let plan = preview.plans().next().unwrap();
@@ -74,6 +74,7 @@ fn operate(scene: &Scene, app: &Value, writer: &Writer, operator: usize) -> (Has
         if preview.verdict() != Verdict::Allowed {
             continue;
         }
+        rival.send(()).unwrap();
         let outcome = outcome_of(writer, &preview);
         if outcome == "done" {
             scene.patch(app, json!({"operation": null}));
@@ -101,7 +102,8 @@ fn outcome_of(writer: &Writer, preview: &Preview) -> &'static str {
 fn a_thousand_plans_against_a_changing_app_never_differ_from_their_preview_or_overwrite_an_operation() {
     let scene = Server::shared().scene();
     let maps = ["one", "two"].map(|name| scene.create(&config_map(&scene.namespace, name, json!({}))));
-    let app = cart(&scene, json!({"spec": {"syncPolicy": {"syncOptions": ["PruneLast=true"]}}, "status": {"resources": []}}));
+    let app =
+        cart(&scene, json!({"spec": {"syncPolicy": {"syncOptions": ["PruneLast=true"]}}, "status": {"resources": []}}));
     let versions = Arc::new(Mutex::new(Vec::<Value>::new()));
     let (target, seen) = (app_ref(&scene, "cart"), versions.clone());
     let (writer, _subscription) = wait_on(async move {
@@ -115,32 +117,45 @@ fn a_thousand_plans_against_a_changing_app_never_differ_from_their_preview_or_ov
     });
     eventually("the watch", || versions.lock().first().cloned());
 
-    let is_over = AtomicBool::new(false);
     let (previews, outcomes): (Vec<_>, Vec<_>) = thread::scope(|threads| {
         let (scene, app, writer) = (&scene, &app, &writer);
-        threads.spawn(|| interfere(scene, app, &maps, &is_over));
-        let operators = (0..OPERATORS).map(|operator| threads.spawn(move || operate(scene, app, writer, operator))).collect_vec();
-        let results = operators.into_iter().map(|operator| operator.join()).collect_vec();
-        is_over.store(true, Ordering::Relaxed);
-        results.into_iter().map(Result::unwrap).unzip()
+        let (rival, confirmations) = mpsc::channel();
+        threads.spawn(move || interfere(scene, app, &maps, confirmations));
+        let start = |(operator, rival)| threads.spawn(move || operate(scene, app, writer, operator, rival));
+        let operators = vec![rival; OPERATORS].into_iter().enumerate().map(start).collect_vec();
+        operators.into_iter().map(|operator| operator.join().unwrap()).unzip()
     });
     let last = scene.patch(&app, json!({"status": {"noise": "last"}}));
     eventually("the last version", || versions.lock().last().filter(|&seen| seen["status"] == last["status"]).cloned());
 
-    let (previews, counts) = (previews.into_iter().flatten().collect::<HashMap<_, _>>(), outcomes.concat().into_iter().counts());
+    let (previews, counts) =
+        (previews.into_iter().flatten().collect::<HashMap<_, _>>(), outcomes.concat().into_iter().counts());
     let versions = versions.lock();
-    let is_our_write = |(before, after): &(&Value, &Value)| after["operation"]["info"].is_array() && after["operation"] != before["operation"];
+    let is_our_write = |(before, after): &(&Value, &Value)| {
+        after["operation"]["info"].is_array() && after["operation"] != before["operation"]
+    };
     let writes = versions.iter().tuple_windows().filter(is_our_write).collect_vec();
     for (before, after) in &writes {
         assert!(before["operation"].is_null(), "overwrote {}", before["operation"]);
         let sync = after["operation"]["sync"].clone();
-        assert_eq!((&sync["revision"], &sync["syncOptions"]), (&before["status"]["sync"]["revision"], &before["spec"]["syncPolicy"]["syncOptions"]));
-        let deletes = before["status"]["resources"].as_array().unwrap().iter().map(|each| each["name"].as_str().unwrap().into()).collect();
+        assert_eq!(
+            (&sync["revision"], &sync["syncOptions"]),
+            (&before["status"]["sync"]["revision"], &before["spec"]["syncPolicy"]["syncOptions"])
+        );
+        let deletes = before["status"]["resources"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|each| each["name"].as_str().unwrap().into())
+            .collect();
         assert_eq!(Shown { sync, deletes }, previews[after["operation"]["info"][0]["value"].as_str().unwrap()]);
     }
     println!("{} versions, {counts:?}", versions.len());
     assert_eq!(writes.len(), counts["done"]);
-    assert!(counts.contains_key("changed") && counts.contains_key("refused") && !counts.contains_key("unknown"), "{counts:?}");
+    assert!(
+        counts.contains_key("changed") && counts.contains_key("refused") && !counts.contains_key("unknown"),
+        "{counts:?}"
+    );
 }
 
 #[test]
@@ -174,7 +189,11 @@ fn a_write_whose_reply_is_lost_is_looked_up_and_never_sent_twice() {
     assert_eq!((writes(), scene.get(&app).unwrap()), (1, app.clone()));
 
     proxy.treat(move |asked| if is_write(&asked.method) { Treat::LoseReply } else { Treat::Pass });
-    for line in ["sync app/cart --yes --no-refresh --async", "resume app/cart --yes", "delete app/cart --cascade=false --confirm cart"] {
+    for line in [
+        "sync app/cart --yes --no-refresh --async",
+        "resume app/cart --yes",
+        "delete app/cart --cascade=false --confirm cart",
+    ] {
         program.run(line).exits(0);
     }
     assert_eq!((writes(), events(&scene).len(), scene.get(&app)), (4, 3, None));
@@ -193,12 +212,16 @@ fn a_target_chosen_from_a_stale_list_needs_an_override() {
         fleet
     });
     let verdict_once = |status: fn(&ListStatus) -> bool| {
-        eventually("the list's status", || fleet.status(Kind::of(&target.ty)?).iter().any(|(_, each)| status(each)).then_some(()));
+        eventually("the list's status", || {
+            fleet.status(Kind::of(&target.ty)?).iter().any(|(_, each)| status(each)).then_some(())
+        });
         let (writer, target) = (Writer::new(fleet.clone()), target.clone());
         wait_on(async move { writer.prepare(&[target], &Action::sync()).await.verdict() })
     };
     assert_eq!(verdict_once(|status| matches!(status, ListStatus::Live)), Verdict::Allowed);
-    proxy.treat(|asked| if asked.path.contains("/applications?") { Treat::Answer(503, String::new()) } else { Treat::Pass });
+    proxy.treat(
+        |asked| if asked.path.contains("/applications?") { Treat::Answer(503, String::new()) } else { Treat::Pass },
+    );
     proxy.close_connections();
     assert_eq!(verdict_once(|status| matches!(status, ListStatus::Stale { .. })), Verdict::Unknown);
 }

@@ -1,6 +1,5 @@
 //! The ways in which a write straight to an Application goes wrong, each shown not to by its plan.
 
-
 use super::*;
 
 const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
@@ -20,7 +19,8 @@ fn project(name: &str, changes: Value) -> Value {
 }
 
 fn controller(version: &str) -> Value {
-    let pod = json!({"spec": {"containers": [{"name": "controller", "image": format!("example.com/argocd:{version}")}]}});
+    let pod =
+        json!({"spec": {"containers": [{"name": "controller", "image": format!("example.com/argocd:{version}")}]}});
     object("apps/v1", "StatefulSet", "argocd", "argocd-application-controller", json!({"spec": {"template": pod}}))
 }
 
@@ -66,7 +66,8 @@ fn the_old_state_is_cleared_and_the_write_is_conditional() {
 fn options_and_retry_are_copied_but_retry_never_refreshes() {
     let retry = json!({"limit": 2, "backoff": {"duration": "17s"}});
     let policy = json!({"syncOptions": ["ServerSideApply=true", "Validate=true"], "retry": merged(retry.clone(), json!({"refresh": true}))});
-    let plan = allowed(&files(json!({"spec": {"syncPolicy": policy}}), &[]), "sync app/cart --sync-option Validate=false");
+    let plan =
+        allowed(&files(json!({"spec": {"syncPolicy": policy}}), &[]), "sync app/cart --sync-option Validate=false");
     assert_eq!(sync_of(&plan)["syncOptions"], json!(["ServerSideApply=true", "Validate=false"]));
     assert_eq!(plan["requests"][0]["body"]["operation"]["retry"], retry);
 }
@@ -121,7 +122,13 @@ fn the_guards_that_the_controller_lacks_are_ours() {
     refuses(&automated, "rollback app/cart 4", "Auto-sync");
     refuses(&automated, &format!("sync app/cart --revision {OLDER}"), "Auto-sync");
     allowed(&automated, &format!("sync app/cart --revision {REVISION}"));
-    let parameters = object("v1", "ConfigMap", "argocd", "argocd-cmd-params-cm", json!({"data": {"server.sync.replace.allowed": "false"}}));
+    let parameters = object(
+        "v1",
+        "ConfigMap",
+        "argocd",
+        "argocd-cmd-params-cm",
+        json!({"data": {"server.sync.replace.allowed": "false"}}),
+    );
     refuses(&files(json!({}), &[parameters]), "sync app/cart --replace", "Replace=true is disabled");
     refuses(&files(json!({"spec": {"project": "gone"}}), &[]), "sync app/cart", "project gone does not exist");
     refuses(&files(history(), &[]), "rollback app/cart 0", "it has 4, 5");
@@ -140,7 +147,11 @@ fn a_global_projects_window_refuses_and_says_when_it_opens() {
         ];
         files(merged(history(), json!({"status": {"reconciledAt": "2027-01-04T04:00:00Z"}})), &others)
     };
-    refuses(&with_tier("prod"), "sync app/cart", "of project freeze is active; it opens in 7h, on Mon 2027-01-04 11:00 UTC");
+    refuses(
+        &with_tier("prod"),
+        "sync app/cart",
+        "of project freeze is active; it opens in 7h, on Mon 2027-01-04 11:00 UTC",
+    );
     refuses(&with_tier("prod"), "rollback app/cart 4", "sync window");
     allowed(&with_tier("dev"), "sync app/cart");
 }
@@ -157,7 +168,8 @@ fn only_prune_false_protects_and_hooks_are_never_pruned() {
         config_map("shop", "skipped", json!({"argocd.argoproj.io/hook": "Skip"})),
     ];
     let (hook, kept) = (config_map("shop", "hook", json!({})), config_map("shop", "kept", json!({})));
-    let others = [listed(&hook, json!({"hook": true, "requiresPruning": true, "status": null})), listed(&kept, json!({}))];
+    let others =
+        [listed(&hook, json!({"hook": true, "requiresPruning": true, "status": null})), listed(&kept, json!({}))];
     let changes = resources(going.iter().chain(&spared).map(left_git).chain(others));
     let program = files(changes, &[&going[..], &spared, &[hook, kept]].concat());
     let plan = allowed(&program, "prune app/cart");
@@ -173,11 +185,16 @@ fn only_prune_false_protects_and_hooks_are_never_pruned() {
 #[test]
 fn the_apps_own_prune_false_protects_only_from_3_4() {
     let old = config_map("shop", "old", json!({}));
-    let changes = merged(resources([left_git(&old)]), json!({"spec": {"syncPolicy": {"syncOptions": ["Prune=false"]}}}));
+    let changes =
+        merged(resources([left_git(&old)]), json!({"spec": {"syncPolicy": {"syncOptions": ["Prune=false"]}}}));
     let on = |version| allowed(&files(changes.clone(), &[old.clone(), controller(version)]), "sync app/cart --prune");
     assert_eq!(on("v3.4.0")["deletes"], json!([]));
     assert_eq!(names(&on("v3.3.9")["deletes"]), ["old"]);
-    refuses(&files(changes.clone(), std::slice::from_ref(&old)), "sync app/cart --prune", "Could not tell Argo CD's version");
+    refuses(
+        &files(changes.clone(), std::slice::from_ref(&old)),
+        "sync app/cart --prune",
+        "Could not tell Argo CD's version",
+    );
 }
 
 #[test]
@@ -196,7 +213,9 @@ fn a_render_error_refuses_a_prune_but_not_a_rollback() {
 
 #[test]
 fn dangerous_prunes_need_the_name_typed() {
-    let child = |name: &str, finalizers: Value| merged(app(name, json!({})), json!({"metadata": {"namespace": "argocd", "finalizers": finalizers}}));
+    let child = |name: &str, finalizers: Value| {
+        merged(app(name, json!({})), json!({"metadata": {"namespace": "argocd", "finalizers": finalizers}}))
+    };
     let kept = listed(&config_map("shop", "kept", json!({})), json!({}));
     for (live, is_dangerous) in [
         (json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "scratch"}}), true),
@@ -204,7 +223,8 @@ fn dangerous_prunes_need_the_name_typed() {
         (child("logging", json!(["resources-finalizer.argocd.argoproj.io/background"])), true),
         (child("tracing", json!([])), false),
     ] {
-        let plan = allowed(&files(resources([left_git(&live), kept.clone()]), std::slice::from_ref(&live)), "prune app/cart");
+        let plan =
+            allowed(&files(resources([left_git(&live), kept.clone()]), std::slice::from_ref(&live)), "prune app/cart");
         assert_eq!(plan["confirm"] == "cart", is_dangerous, "{plan:#}");
     }
     let last = config_map("shop", "last", json!({}));
@@ -217,7 +237,10 @@ fn dangerous_prunes_need_the_name_typed() {
 #[test]
 fn a_selection_is_never_empty_and_always_has_namespaces() {
     let entries = [("eu", "routes"), ("us", "routes"), ("eu", "flags")];
-    let program = files(resources(entries.map(|(namespace, name)| listed(&config_map(namespace, name, json!({})), json!({})))), &[]);
+    let program = files(
+        resources(entries.map(|(namespace, name)| listed(&config_map(namespace, name, json!({})), json!({})))),
+        &[],
+    );
     let chosen = |flags: &str| sync_of(&allowed(&program, &format!("sync app/cart {flags}")))["resources"].clone();
     let flags = json!([{"group": "", "kind": "ConfigMap", "namespace": "eu", "name": "flags"}]);
     assert_eq!(chosen("--resource :ConfigMap:flags"), flags);
@@ -244,17 +267,21 @@ fn it_says_when_hooks_will_not_run_and_what_a_dry_run_costs() {
 #[test]
 fn auto_sync_is_turned_off_in_a_way_that_the_version_understands() {
     let automated = json!({"spec": {"syncPolicy": {"automated": {"prune": true}}}});
-    let policy = |version| allowed(&files(automated.clone(), &[controller(version)]), "suspend app/cart")["requests"][0]["body"]["spec"]["syncPolicy"].clone();
+    let policy = |version| {
+        allowed(&files(automated.clone(), &[controller(version)]), "suspend app/cart")["requests"][0]["body"]["spec"]["syncPolicy"].clone()
+    };
     assert_eq!(policy("v3.1.0"), json!({"automated": {"enabled": false}}));
     assert_eq!(policy("v3.0.9"), json!({"automated": null}));
     assert_eq!(policy("latest"), json!({"automated": null}));
-    refuses(&files(json!({"spec": {"syncPolicy": {"automated": {"enabled": false}}}}), &[]), "suspend app/cart", "already off");
+    let disabled = files(json!({"spec": {"syncPolicy": {"automated": {"enabled": false}}}}), &[]);
+    assert_eq!(allowed(&disabled, "suspend app/cart")["requests"], json!([]));
 }
 
 #[test]
 fn it_says_when_a_set_or_a_parent_will_undo_a_write() {
     let automated = json!({"spec": {"syncPolicy": {"automated": {"selfHeal": true}}}});
-    let owner = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "name": "shop", "controller": true});
+    let owner =
+        json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "name": "shop", "controller": true});
     let owned = merged(automated.clone(), json!({"metadata": {"ownerReferences": [owner]}}));
     let set = |spec: Value| [object("argoproj.io/v1alpha1", "ApplicationSet", "argocd", "shop", json!({"spec": spec}))];
     warns(&allowed(&files(owned.clone(), &set(json!({}))), "suspend app/cart"), "set shop will revert");
@@ -263,7 +290,10 @@ fn it_says_when_a_set_or_a_parent_will_undo_a_write() {
     assert_eq!(allowed(&files(owned, &ignoring), "suspend app/cart")["warnings"], json!([]));
 
     let child = json!({"group": "argoproj.io", "kind": "Application", "namespace": "argocd", "name": "cart"});
-    let parent = merged(app("root", automated.clone()), merged(resources([child]), json!({"metadata": {"namespace": "argocd"}})));
+    let parent = merged(
+        app("root", automated.clone()),
+        merged(resources([child]), json!({"metadata": {"namespace": "argocd"}})),
+    );
     let mark = json!({"argocd.argoproj.io/tracking-id": "root:argoproj.io/Application:argocd/cart"});
     let program = files(merged(automated, json!({"metadata": {"annotations": mark}})), &[parent]);
     warns(&allowed(&program, "suspend app/cart"), "parent app root reverts this at once");
@@ -274,7 +304,8 @@ fn it_says_when_a_set_or_a_parent_will_undo_a_write() {
 fn a_remote_apps_objects_are_not_looked_for_here() {
     let namesake = config_map("shop", "old", json!({SYNC_OPTIONS: "Prune=false"}));
     let remote = json!({"destination": {"server": "https://eu.example.com"}});
-    let changes = merged(resources([left_git(&namesake)]), json!({"spec": remote, "status": {"sync": {"comparedTo": remote}}}));
+    let changes =
+        merged(resources([left_git(&namesake)]), json!({"spec": remote, "status": {"sync": {"comparedTo": remote}}}));
     let program = files(changes, &[namesake]);
     assert_eq!(names(&refuses(&program, "prune app/cart", "upper bound")["deletes"]), ["old"]);
     allowed(&program, "prune app/cart --ignore-unknown");

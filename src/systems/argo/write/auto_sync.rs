@@ -15,7 +15,7 @@ const SAVED_ANNOTATION: &str = "syncdeck/suspended-auto-sync";
 pub fn suspend(plan: &mut Plan, app: &App, world: &World) -> Read<()> {
     plan.title = format!("Turn auto-sync off for {}", app.name());
     let Some(automated) = app.spec.sync_policy.auto_sync() else {
-        plan.refusals.push("Auto-sync is already off.".into());
+        plan.effects.push("Auto-sync is already off, so nothing is written.".into());
         return Ok(());
     };
     plan.effects.push("New commits and drift are no longer synced by themselves.".into());

@@ -40,10 +40,7 @@ pub fn find_resource(app: &Arc<Object>, chosen: &Chosen, world: &World) -> Read<
             let ty = known.unwrap_or_else(|| Type::new(chosen.group.trim_matches('*'), &chosen.kind));
             Ok(cluster.refer(ty, chosen.namespace.as_ref().unwrap_or(&app.spec.destination.namespace), &chosen.name))
         }
-        several => {
-            let each = several.iter().map(|id| format!("{}/{}/{}", id.kind, id.namespace, id.name));
-            Err(Unread::Missing(format!("{chosen} names more than one resource: {}", text::some_of(each, 5))))
-        }
+        several => Err(Unread::Missing(selection::ambiguity(chosen, several))),
     }
 }
 

@@ -1,5 +1,7 @@
 //! Sync and prune. Both deploy the revisions that were previewed, whatever the branch points to by then.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 
 use super::{
@@ -179,8 +181,8 @@ pub fn is_as_compared(app: &App, pinned: &Pinned) -> bool {
 }
 
 fn describe_changes(plan: &mut Plan, app: &App, sync: &Sync, world: &World) {
-    let in_scope =
-        |each: &&ResourceStatus| !each.hook && (sync.resources.is_empty() || sync.resources.contains(&each.id));
+    let chosen: HashSet<_> = sync.resources.iter().collect();
+    let in_scope = |each: &&ResourceStatus| !each.hook && (chosen.is_empty() || chosen.contains(&each.id));
     let scope = || app.status.resources.iter().filter(in_scope);
     let differing = scope().filter(|each| each.status != SyncState::Synced && !each.requires_pruning).collect_vec();
     let tracked = sync.pinned.each().map(|(_, source)| source.target_revision()).join(",");
