@@ -32,6 +32,8 @@ pub enum Param {
     TextMap(Arc<Params>),
     /// A map of another Go type, with that type's name.
     NamedMap(&'static str, Arc<Params>),
+    /// Prints as this text, as a UUID does, but is no string to the flat syntax.
+    Opaque(Arc<str>),
     /// JSON that was never decoded. It prints as its bytes.
     Raw(Arc<str>),
 }
@@ -126,7 +128,7 @@ impl Serialize for Param {
             Self::Float(number) if number.fract() == 0.0 && number.abs() <= EXACT => to.serialize_i64(*number as i64),
             Self::Float(number) => to.serialize_f64(*number),
             Self::Int(number) => to.serialize_i64(*number),
-            Self::Text(text) => to.serialize_str(text),
+            Self::Text(text) | Self::Opaque(text) => to.serialize_str(text),
             Self::List(items) | Self::Texts(Some(items)) => items.serialize(to),
             Self::Map(entries) | Self::TextMap(entries) | Self::NamedMap(_, entries) => entries.serialize(to),
             Self::Raw(json) => serde_json::from_str::<Json>(json).map_err(S::Error::custom)?.serialize(to),

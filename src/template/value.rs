@@ -261,7 +261,7 @@ impl From<&Param> for Value {
             Param::Bool(truth) => Self::Bool(*truth),
             Param::Float(number) => Self::Float(*number),
             Param::Int(number) => Self::Int(*number, IntType::Int64),
-            Param::Text(text) => Self::Text(text.clone().into()),
+            Param::Text(text) | Param::Opaque(text) => Self::Text(text.clone().into()),
             Param::List(items) => Self::list(ANY_LIST, items.iter()),
             Param::Texts(Some(items)) => Self::list(TEXT_LIST, items.iter()),
             Param::Texts(None) => Self::nil_list(TEXT_LIST),
