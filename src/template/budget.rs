@@ -1,7 +1,7 @@
 //! Limits on what one row's templates may cost, since anyone who can write a set can write a loop.
 
 use std::{
-    cell::{Cell, RefCell, RefMut},
+    cell::{Cell, Ref, RefCell, RefMut},
     rc::Rc,
 };
 
@@ -71,8 +71,8 @@ impl Budget {
         dict.cell().borrow_mut()
     }
 
-    pub fn has_changed_a_map(&self) -> bool {
-        !self.changed.borrow().is_empty()
+    pub fn changed_maps(&self) -> Ref<'_, Vec<Rc<Dict>>> {
+        self.changed.borrow()
     }
 }
 

@@ -17,9 +17,9 @@ mod syntax;
 mod tests;
 mod value;
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, rc::Rc, sync::Arc};
 
-use self::{budget::Budget, value::Value};
+use self::{budget::Budget, value::{Dict, Value}};
 pub use self::{
     error::{Error, ErrorKind, Position},
     functions::argo::{normalize, slug},
@@ -107,10 +107,21 @@ impl<'a> Scope<'a> {
 
     /// The row as `set`, `unset` and `merge` left it, if they changed it.
     pub fn changed(&self) -> Option<Params> {
-        let dot = self.dot.get().filter(|dot| self.budget.has_changed_a_map() && self.budget.walk(dot).is_ok())?;
-        match Param::from(dot) {
-            Param::Map(row) if *row != *self.row => Some(std::sync::Arc::unwrap_or_clone(row)),
+        let dot = self.dot.get().filter(|_| !self.budget.changed_maps().is_empty())?;
+        settled(dot).filter(|row| row != self.row)
+    }
+
+    /// Each nested map of the row that they changed, as it was and as it is. Other rows may share it.
+    pub fn changed_maps(&self) -> Vec<(Arc<Params>, Params)> {
+        let change = |dict: &Rc<Dict>| Some((dict.source.clone()?, settled(&dict.clone().into())?));
+        self.budget.changed_maps().iter().filter_map(change).collect()
+    }
+}
+
+/// `None` for a map that has come to hold itself.
+    fn settled(map: &Value) -> Option<Params> {
+        match Budget::default().walk(map).map(|()| map.into()) {
+            Ok(Param::Map(entries) | Param::TextMap(entries)) => Some(Arc::unwrap_or_clone(entries)),
             _ => None,
         }
     }
-}

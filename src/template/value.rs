@@ -59,7 +59,7 @@ pub struct Dict {
     pub type_name: &'static str,
     pub was_changed: Cell<bool>,
     /// Parameters are converted one level at a time, as far as a template looks.
-    source: Option<Arc<Params>>,
+    pub source: Option<Arc<Params>>,
     entries: OnceCell<RefCell<Entries>>,
 }
 

@@ -27,7 +27,7 @@ pub fn generate(kind: Kind, spec: &Value, asker: &Asker) -> Outcome<Output> {
         return Err(Failure::fails("the controller has SCM providers disabled"));
     }
     let (provider, source) = Provider::named_in(spec, kind)?;
-    let allowed = &asker.rules.allowed_apis;
+    let allowed = asker.rules.allowed_apis;
     if !source.api.is_empty() && !allowed.is_empty() && !allowed.contains(&source.api) {
         let refusal = format!("the controller does not allow the provider {}, only {}", source.api, allowed.join(", "));
         return Err(Failure::fails(text::mask_urls(&refusal)));

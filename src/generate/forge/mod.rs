@@ -35,14 +35,14 @@ pub struct Asker<'a> {
     pub namespace: &'a str,
     pub go_template: bool,
     pub installation: &'a Installation<'a>,
-    pub rules: &'a Rules,
+    pub rules: Rules<'a>,
 }
 
 /// The controller's settings for forges.
-pub struct Rules {
+pub struct Rules<'a> {
     pub scm_enabled: bool,
     /// Empty allows any.
-    pub allowed_apis: Vec<String>,
+    pub allowed_apis: &'a [String],
     /// A token's Secret must be labelled `scm-creds`.
     pub strict_token_refs: bool,
 }
