@@ -64,7 +64,7 @@ fn items(mut document: Value) -> Vec<Value> {
 
 /// The one named with `-n`, or else Argo CD's own.
 async fn default_namespace(context: &str, session: &Session) -> Result<Str, Failure> {
-    if let [named] = &Vec::<Str>::new()[..] {
+    if let [named] = session.fleet.named_namespaces() {
         return Ok(named.clone());
     }
     Ok(session.fleet.ask(context, |world| Ok(Installation::near("argocd", world)?.namespace)).await?)

@@ -1,5 +1,6 @@
 //! `templatePatch`: a strategic merge patch on an Application, whose spec declares no merge keys.
 
+use itertools::Itertools;
 use serde_json::{Map, Value};
 
 use crate::{
@@ -44,9 +45,20 @@ fn merge(original: &mut Fields, mut patch: Fields, shape: &Shape) -> Result<(), 
         };
         return Ok(());
     }
+    if let Some(Value::Array(kept)) = patch.remove("$retainKeys") {
+        if let Some((key, _)) = patch.iter().find(|(key, item)| !item.is_null() && !key.starts_with('$') && !kept.contains(&key.as_str().into())) {
+            return Err(Cause::Fails(format!("the patch sets {key}, which its $retainKeys lacks")));
+        }
+        original.retain(|key, _| kept.contains(&key.as_str().into()));
+    }
+    if let (Some(Value::Array(unwanted)), Some(Value::Array(finalizers))) =
+        (patch.remove("$deleteFromPrimitiveList/finalizers"), original.get_mut("finalizers"))
+    {
+        finalizers.retain(|each| !unwanted.contains(each));
+    }
     for (key, change) in patch {
         match (original.get_mut(&key), change) {
-            _ if key == "$retainKeys" || key.starts_with("$setElementOrder") || key.starts_with("$deleteFrom") => {
+            _ if key.starts_with("$setElementOrder") || key.starts_with("$deleteFrom") => {
                 return Err(Cause::unknown(format!("the patch directive {key} is not supported")));
             }
             (Some(Value::Object(inner)), Value::Object(change)) => merge(inner, change, known(shape, &key)?)?,
@@ -87,8 +99,6 @@ fn cleaned(value: Value) -> Option<Value> {
 
 /// The patch's items first, except that one which the original also has stays behind those that preceded it there.
 fn union(original: &[Value], patch: Vec<Value>) -> Vec<Value> {
-    use itertools::Itertools;
-
     let place = |item: &Value| original.iter().position(|each| each == item);
     let only_original = original.iter().filter(|item| !patch.contains(item)).unique().cloned().collect_vec();
     only_original.into_iter().merge_by(patch.into_iter().unique(), |left, right| place(left) < place(right)).collect()
