@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{
     App, Cause, Controller, Node, Parameters, Problem, Set,
-    generators::{self, Batch},
+    generators,
     memo::Memo,
     render::{Parser, Renderer},
     set::spec_text,
@@ -66,9 +66,9 @@ pub fn generated_apps(set: &Arc<Object>, world: &World) -> Read<Arc<[(Str, Label
             return Err(problem.into());
         }
         let mut apps = Vec::new();
-        for Batch { node, template } in batches {
-            let renderer = Renderer::new(template, &set, &controller, &parser)?.identity_only(&parser);
-            for row in &nodes[node].rows {
+        for batch in &batches {
+            let mut renderer = Renderer::new(batch, &set, &controller, &parser)?.identity_only(&parser);
+            for row in &nodes[batch.node].rows {
                 apps.push(renderer.identity(&row.params)?);
             }
         }
@@ -83,10 +83,10 @@ impl Evaluation {
         let (nodes, batches) = generators::run(&set, &installation, &controller, &parser);
         let mut rendering = Rendering::default();
         rendering.problems.extend(nodes.iter().filter_map(|node| node.problem.clone()));
-        for Batch { node, template } in batches {
-            let renderer = Renderer::new(template, &set, &controller, &parser);
-            let renderer = renderer.map_err(|problem| rendering.problems.push(problem.under(&nodes[node].path))).ok();
-            nodes[node].rows.iter().for_each(|row| rendering.add(row, renderer.as_ref()));
+        for batch in &batches {
+            let renderer = Renderer::new(batch, &set, &controller, &parser);
+            let mut renderer = renderer.map_err(|problem| rendering.problems.push(problem)).ok();
+            nodes[batch.node].rows.iter().for_each(|row| rendering.add(row, renderer.as_mut()));
         }
         let mut notes: Vec<_> = set.oversights().collect();
         notes
@@ -118,7 +118,7 @@ struct Rendering {
 }
 
 impl Rendering {
-    fn add(&mut self, parameters: &Parameters, renderer: Option<&Renderer>) {
+    fn add(&mut self, parameters: &Parameters, renderer: Option<&mut Renderer>) {
         let renderer = renderer.filter(|_| self.failed < MOST_FAILED_ROWS && self.bytes <= MOST_BYTES);
         let app =
             renderer.and_then(|renderer| renderer.app(&parameters.params).map_err(|problem| self.fail(problem)).ok());

@@ -10,6 +10,7 @@ mod evaluation;
 pub mod forge;
 mod generators;
 mod git;
+mod maps;
 mod memo;
 mod problem;
 mod render;

@@ -75,6 +75,11 @@ impl Problem {
         Self { field, ..self }
     }
 
+    /// Whether its rows are the set's, and not those of one generator.
+    pub fn is_about_apps(&self) -> bool {
+        !self.field.starts_with("spec.generators") || self.field.split('.').nth(3) == Some("template")
+    }
+
     /// `spec.template.metadata.name, line 1, column 4, row 3`.
     pub fn place(&self) -> String {
         let position = self.position.map(|at| format!(", line {}, column {}", at.line, at.column));

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{Call, Inputs, MOST_ROWS, Output, Parameters, Stop, Walk, deep_merge, too_many};
+use super::{Call, Inputs, MOST_ROWS, Output, Parameters, Stop, Walk, too_many};
 use crate::{
     api::argo::{
         Version,
         generators::{Entry, GeneratorKind, Shape},
     },
-    generate::{Cause, render::Form},
+    generate::{Cause, Problem, maps, render::Form},
     template::{Param, Params, Scope},
 };
 
@@ -68,7 +68,7 @@ impl Walk<'_> {
 }
 
 /// A template can change the row that it is rendered with.
-fn render(form: &Form, row: &mut Parameters) -> Result<Value, crate::generate::Problem> {
+fn render(form: &Form, row: &mut Parameters) -> Result<Value, Problem> {
     let params = row.params.clone();
     let mut scope = Scope::new(&params);
     let json = form.render(&mut scope)?;
@@ -80,8 +80,8 @@ fn render(form: &Form, row: &mut Parameters) -> Result<Value, crate::generate::P
 
 fn combine(outer: &Parameters, inner: &Parameters, is_go: bool) -> Result<Parameters, Cause> {
     let params = if is_go {
-        let mut params = deep_merge::unshared(&inner.params);
-        deep_merge::merge(&mut params, &outer.params)?;
+        let mut params = maps::unshared(&inner.params);
+        maps::merge(&mut params, &outer.params)?;
         params
     } else {
         combine_flat(&outer.params, &inner.params)?

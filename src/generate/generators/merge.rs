@@ -4,10 +4,10 @@ use std::{collections::HashMap, sync::Arc};
 
 use itertools::Itertools;
 
-use super::{Call, Output, Parameters, Stop, Walk, decode, deep_merge::SharedMaps};
+use super::{Call, Output, Parameters, Stop, Walk, decode};
 use crate::{
     api::argo::generators::MergeGenerator,
-    generate::{Cause, Problem},
+    generate::{Cause, Problem, maps::SharedMaps},
     template::{Param, Params},
 };
 

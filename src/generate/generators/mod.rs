@@ -2,7 +2,6 @@
 
 mod clusters;
 mod decision;
-mod deep_merge;
 mod forge;
 mod git;
 mod list;
@@ -38,6 +37,7 @@ pub(super) struct Batch<'a> {
     pub node: usize,
     /// Its `template`, or null.
     pub template: &'a Value,
+    pub template_field: String,
 }
 
 /// Runs every generator, whatever becomes of the others. The batches are those that gave their rows.
@@ -58,7 +58,8 @@ pub(super) fn run<'a>(
     for (entry, path) in entries {
         for (kind, spec) in entry.generators() {
             if let Some((node, _)) = walk.generator(Call { entry, selecting: entry, kind, spec }, &path) {
-                batches.push(Batch { node, template: &spec["template"] });
+                let template_field = format!("{}.template", walk.nodes[node].path);
+                batches.push(Batch { node, template: &spec["template"], template_field });
             }
         }
     }

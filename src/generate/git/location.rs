@@ -23,6 +23,7 @@ impl Location {
         let options = world.options();
         match options.local_repos.iter().find(|(each, _)| canonical(each) == canonical(url)) {
             Some((_, directory)) => Ok(Self::Local(directory.clone())),
+            None if options.known_commits.is_some() => Err(Cause::unknown("the demo reads no repository")),
             None if url.is_empty() => Err(Cause::fails("it has no repoURL")),
             None if REMOTE.is_match(url) && !url.contains("{{") => Ok(Self::Remote(url.to_owned())),
             None => Err(Cause::unknown(format!(

@@ -56,6 +56,10 @@ pub fn describe_commit(repo_url: &str, sha: &str, world: &World) -> Read<String>
     if !revision::is_short_id(sha) {
         return Err(Unread::Failed(format!("{sha} is not a commit id")));
     }
+    if let Some(known) = &world.options().known_commits {
+        let line = known.iter().find(|(id, _)| id.starts_with(sha)).map(|(_, line)| line.clone());
+        return line.ok_or_else(|| Unread::Missing(format!("there is no commit {sha}")));
+    }
     let location = Location::of(repo_url, world).map_err(Unread::failed)?;
     Ok(world.probe(Description { location, sha: sha.to_owned() })?.to_string())
 }

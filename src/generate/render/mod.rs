@@ -9,7 +9,7 @@ pub(super) use normalize::normalize;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Cause, Controller, Problem, Set, changes};
+use super::{Cause, Controller, Problem, Set, changes, generators::Batch, maps::SharedMaps};
 use crate::{
     api::argo::{
         Destination,
@@ -64,18 +64,22 @@ pub(super) struct Renderer<'a> {
     controller: &'a Controller,
     template: Value,
     form: Form,
+    /// The generator's own template alone, to tell which of the two an error is in.
+    own_form: Form,
     patch: Option<Slot>,
+    maps: SharedMaps,
 }
 
 impl<'a> Renderer<'a> {
-    /// `own` is the generator's `template`, which the set's fills in.
-    pub fn new(own: &Value, set: &'a Set, controller: &'a Controller, parser: &Parser) -> Result<Self, Problem> {
-        let mut template = own.clone();
-        TEMPLATE.conform(&mut template).map_err(|mismatch| Cause::fails(mismatch).at("template"))?;
+    /// The set's template fills in what the generator's leaves empty.
+    pub fn new(batch: &Batch, set: &'a Set, controller: &'a Controller, parser: &Parser) -> Result<Self, Problem> {
+        let mut template = batch.template.clone();
+        TEMPLATE.conform(&mut template).map_err(|mismatch| Cause::fails(mismatch).at(&batch.template_field))?;
+        let own_form = parser.form(&template, &TEMPLATE, &batch.template_field);
         TEMPLATE.fill(&mut template, &set.template);
         let form = parser.form(&template, &TEMPLATE, "spec.template");
         let patch = set.spec.template_patch.as_ref().map(|text| parser.slot(text, "spec.templatePatch"));
-        Ok(Self { set, controller, template, form, patch })
+        Ok(Self { set, controller, template, form, own_form, patch, maps: SharedMaps::default() })
     }
 
     /// Leaves out all but the name and the labels, unless a patch could change those.
@@ -88,13 +92,13 @@ impl<'a> Renderer<'a> {
         self
     }
 
-    pub fn identity(&self, row: &Params) -> Result<(Str, Labels), Problem> {
+    pub fn identity(&mut self, row: &Params) -> Result<(Str, Labels), Problem> {
         let metadata = &self.render(row)?["metadata"];
         let labels = Labels::deserialize(&metadata["labels"]).unwrap_or_default();
         Ok((metadata["name"].as_str().unwrap_or_default().into(), labels))
     }
 
-    pub fn app(&self, row: &Params) -> Result<App, Problem> {
+    pub fn app(&mut self, row: &Params) -> Result<App, Problem> {
         let mut app = self.render(row)?;
         app["metadata"]["namespace"] = self.set.key.namespace.as_str().into();
         if self.controller.progressive_syncs && self.set.spec.asks_for_rolling_sync() {
@@ -104,17 +108,26 @@ impl<'a> Renderer<'a> {
         Ok(App::new(&app))
     }
 
-    fn render(&self, row: &Params) -> Result<Value, Problem> {
-        let mut scope = Scope::new(row);
-        // An empty row leaves the template as it is, without even the default finalizer.
-        let mut app = if row.is_empty() { self.template.clone() } else { self.form.render(&mut scope)? };
+    fn render(&mut self, row: &Params) -> Result<Value, Problem> {
+        let mut maps = std::mem::take(&mut self.maps);
+        let rendered = maps.render(row, |scope| self.render_in(scope, row.is_empty()));
+        self.maps = maps;
+        rendered.map_err(|problem| {
+            let own = self.own_form.render(&mut Scope::new(row)).err();
+            own.filter(|own| own.cause == problem.cause).unwrap_or(problem)
+        })
+    }
+
+    /// An empty row leaves the template as it is, without even the default finalizer.
+    fn render_in(&self, scope: &mut Scope, is_empty: bool) -> Result<Value, Problem> {
+        let mut app = if is_empty { self.template.clone() } else { self.form.render(scope)? };
         APPLICATION.conform(&mut app).map_err(|mismatch| Cause::fails(mismatch).at("spec.template"))?;
         let preserves = self.set.spec.sync_policy.preserve_resources_on_deletion;
-        if !row.is_empty() && !preserves && app["metadata"].get("finalizers").is_none() {
+        if !is_empty && !preserves && app["metadata"].get("finalizers").is_none() {
             app["metadata"]["finalizers"] = json!([RESOURCES_FINALIZER]);
         }
         if let Some(patch) = &self.patch {
-            patch::apply(&mut app, &patch.render(&mut scope)?).map_err(|cause| cause.at("spec.templatePatch"))?;
+            patch::apply(&mut app, &patch.render(scope)?).map_err(|cause| cause.at("spec.templatePatch"))?;
         }
         Ok(app)
     }

@@ -102,8 +102,7 @@ impl Preview<'_> {
     }
 
     pub(super) fn finding(self, problem: &Problem) -> Finding {
-        let is_of_generator = problem.field.starts_with("spec.generators");
-        let row = problem.rows.first().filter(|_| !is_of_generator).map(|row| self.link(&Focus::Row(*row)));
+        let row = problem.rows.first().filter(|_| problem.is_about_apps()).map(|row| self.link(&Focus::Row(*row)));
         let finding = match &problem.cause {
             Cause::Fails(message) => Finding::new("generation-fails", State::Failed, message).link(row),
             Cause::Unknown(unread) => {

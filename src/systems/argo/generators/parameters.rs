@@ -89,7 +89,9 @@ impl Preview<'_> {
         }
         let most = if all.is_some() && !self.printed { MOST_ENTRIES } else { usize::MAX };
         let flats = rows.iter().take(most).map(|row| flat(&row.parameters)).collect_vec();
-        let columns = Columns::of(&flats);
+        let mut columns = Columns::of(&flats);
+        // Opening a row shows the rest.
+        let hidden = if self.printed { 0 } else { std::mem::take(&mut columns.shared).len() };
         let entries = rows.iter().zip(&flats).enumerate().map(|(at, (row, flat))| {
             let name = row
                 .app
@@ -106,5 +108,8 @@ impl Preview<'_> {
             "Parameters, of those generators that gave theirs"
         });
         columns.table(page, &["ROW", "APP"], self.capped(entries, rows.len(), all));
+        if hidden > 0 {
+            page.paragraph(Tone::Dim.on(format!("Open a row for its other {}.", text::plural(hidden, "parameter"))));
+        }
     }
 }

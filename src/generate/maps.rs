@@ -1,13 +1,13 @@
-//! How Go-mode rows are merged: maps key by key, and anything else replaced, even by an empty value or null.
+//! The nested maps of Go-mode rows: how they are merged, and what follows from Go's sharing them between rows.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{cell::RefCell, collections::HashMap, sync::Arc};
 
 use crate::{
     generate::Cause,
-    template::{Param, Params},
+    template::{Param, Params, Scope},
 };
 
-/// Merges `winner` into `row`, whose nested maps nothing else may share.
+/// Maps merge key by key; anything else is replaced, even by an empty value or null. No other row sees the change.
 pub(super) fn merge(row: &mut Params, winner: &Params) -> Result<(), Cause> {
     for (key, value) in winner {
         match row.get_mut(key).map(|own| mergeable(key, own, value)).transpose()?.flatten() {
@@ -47,8 +47,8 @@ fn with_maps(row: &Params, replace: &dyn Fn(&Arc<Params>) -> Arc<Params>) -> Par
     row.iter().map(|(key, param)| (key.clone(), copy(param))).collect()
 }
 
-/// Merges into rows that share nested maps, as those of a matrix do. The controller changes such a map in place, so
-/// overriding one row changes its siblings. Here a map is known by its address, and its new content is kept aside.
+/// Changes rows that share nested maps, as those of a matrix do. The controller changes such a map in place, so a
+/// merge or a template that changes one row changes its siblings. Here a map is known by its address, and its new content is kept aside.
 #[derive(Default)]
 pub(super) struct SharedMaps {
     /// Beside the content is the map itself, so that its address stays taken.
@@ -87,10 +87,31 @@ impl SharedMaps {
         Ok(())
     }
 
-    /// The row as it stands after every merge.
+    /// The row as it stands after every change so far.
     pub fn settled(&self, row: &Params) -> Params {
+        self.copy(row, &RefCell::default())
+    }
+
+    /// Renders with the row as it stands, and keeps what the templates do to its nested maps.
+    pub fn render<T>(&mut self, row: &Params, render: impl FnOnce(&mut Scope) -> T) -> T {
+        let originals = RefCell::default();
+        let current = (!self.edited.is_empty()).then(|| self.copy(row, &originals));
+        let mut scope = Scope::new(current.as_ref().unwrap_or(row));
+        let rendered = render(&mut scope);
+        for (map, content) in scope.changed_maps() {
+            let original = originals.borrow().get(&Arc::as_ptr(&map)).cloned().unwrap_or(map);
+            self.edited.insert(Arc::as_ptr(&original), (original, content));
+        }
+        rendered
+    }
+
+    /// Notes under each new map's address the one for which it stands.
+    fn copy(&self, row: &Params, originals: &RefCell<HashMap<*const Params, Arc<Params>>>) -> Params {
         with_maps(row, &|map| {
-            Arc::new(self.settled(self.edited.get(&Arc::as_ptr(map)).map_or(map, |(_, content)| content)))
+            let content = self.edited.get(&Arc::as_ptr(map)).map_or(&**map, |(_, content)| content);
+            let copy = Arc::new(self.copy(content, originals));
+            originals.borrow_mut().insert(Arc::as_ptr(&copy), map.clone());
+            copy
         })
     }
 }
