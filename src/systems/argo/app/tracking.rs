@@ -21,7 +21,7 @@ pub fn instance_name(app: &Live<Application>) -> Str {
     if home.is_empty() || home == namespace { app.name().into() } else { format!("{namespace}_{}", app.name()).into() }
 }
 
-/// The app that deploys this object, where the object's mark names one that lists it in turn.
+/// The app that deploys this app or set, where its mark names one that lists it in turn.
 pub fn parent(child: &Object, world: &World) -> Read<Option<Live<Application>>> {
     let Some(instance) = instance_of(&child.meta) else { return Ok(None) };
     let home = Installation::near(&child.meta.namespace, world)?.namespace;
