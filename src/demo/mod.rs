@@ -4,8 +4,11 @@
 //! so statuses, history, pods and Events agree with each other and with what happens next.
 
 mod argo;
+mod edits;
 mod git;
 mod kubernetes;
+mod kubevela;
+mod olm;
 mod stage;
 mod story;
 #[cfg(test)]
@@ -54,6 +57,8 @@ struct Demo {
     stage: Stage,
     git: Git,
     argo: argo::Controllers,
+    kubevela: kubevela::Controller,
+    olm: olm::Controllers,
     kubernetes: kubernetes::Controllers,
 }
 
@@ -63,6 +68,8 @@ impl Demo {
             stage: Stage { store: Store::default(), now: opening, opening },
             git: Git::default(),
             argo: argo::Controllers::default(),
+            kubevela: kubevela::Controller::new(),
+            olm: olm::Controllers::new(),
             kubernetes: kubernetes::Controllers::new(),
         };
         for moment in story::moments() {
@@ -89,6 +96,8 @@ impl Demo {
     fn tick(&mut self, now: Time) {
         self.stage.now = now;
         self.argo.tick(&self.stage, &self.git);
+        self.kubevela.tick(&self.stage);
+        self.olm.tick(&self.stage);
         self.kubernetes.tick(&self.stage);
     }
 }

@@ -13,7 +13,7 @@ use crate::{
 const GROUP: &str = "core.rukpak.io";
 
 pub const OWNER_KIND: &str = "core.rukpak.io/owner-kind";
-const OWNER_NAME: &str = "core.rukpak.io/owner-name";
+pub const OWNER_NAME: &str = "core.rukpak.io/owner-name";
 pub const SHIPPED_PROVISIONERS: [&str; 3] = ["core-rukpak-io-plain", "core-rukpak-io-registry", "core-rukpak-io-helm"];
 
 /// The name of the object of this kind for which RukPak made this one. The controllers go by these labels.

@@ -49,6 +49,21 @@
     - "level=info msg=\"loading the model\""
     - "panic: open /models/ranking-v4.bin: no such file or directory"
 
+- image: thumbnailer:2.4
+  missing: true
+
+- image: db-keeper-bundle:v1.5.0
+  missing: true
+
+- image: firmware-bundle
+  seconds: 4
+  exit: 1
+  log: ["open /manifests/keys.yaml: permission denied"]
+
+- image: "-bundle:"
+  seconds: 2
+  exit: 0
+
 # Everything else starts, and keeps running.
 - image: ""
   seconds: 1

@@ -13,7 +13,7 @@ use crate::{
         Condition, Live, Object, condition,
         olm::{BundleDeployment, Source},
     },
-    model::{Action, Column, Entry, Finding, Link, Page, Read, Shown, State, Summary, Unread, View},
+    model::{Action, Column, Entry, Finding, Link, Page, Read, Shown, State, Summary, Time, Unread, View},
     systems::shared::reconciler::{self, Cells},
     text,
     world::World,
@@ -38,11 +38,14 @@ pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
         .text("source", &source.kind)
         .text("provisioner", &deployment.spec.provisioner_class_name)
         .text("bundle", &deployment.status.active_bundle);
-    Ok(reconciler::summary(
-        &findings(&deployment, world),
-        conditions::last_change(&deployment.status.conditions),
-        cells,
-    ))
+    Ok(reconciler::summary(&findings(&deployment, world), since(&deployment, world), cells))
+}
+
+/// When its present state began. An upgrade that is stuck changes no condition, but it does make a Bundle.
+pub fn since(deployment: &Deployment, world: &World) -> Option<Time> {
+    let bundles = (!is_at_rest(deployment)).then(|| Bundles::of(deployment, world).ok()).flatten();
+    let attempted = bundles.and_then(|bundles| bundles.wanted()?.meta().creation_timestamp);
+    conditions::last_change(&deployment.status.conditions).max(attempted)
 }
 
 pub fn diagnose(object: &Arc<Object>, world: &World) -> Read<Vec<Finding>> {

@@ -26,7 +26,9 @@ pub const COLUMNS: &[Column] = &[
 
 pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
     let operator: Live<Operator> = object.typed()?;
-    let running = match links::deployment_of(&operator, world) {
+    let found = links::deployment_of(&operator, world);
+    let since = found.iter().flatten().find_map(|found| deployment::since(found, world));
+    let running = match found {
         Ok(found) => found.and_then(|found| deployment::running(&found, Source::version, world)),
         Err(_) => Some("?".to_owned()),
     };
@@ -35,7 +37,11 @@ pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
         .text("running", running.unwrap_or_default())
         .text("package", &operator.spec.package_name)
         .text("channel", &operator.spec.channel);
-    Ok(reconciler::summary(&findings(&operator, world), conditions::last_change(&operator.status.conditions), cells))
+    Ok(reconciler::summary(
+        &findings(&operator, world),
+        since.max(conditions::last_change(&operator.status.conditions)),
+        cells,
+    ))
 }
 
 pub fn or_newest(version: &str) -> &str {
