@@ -1,1 +1,7 @@
+//! KubeVela apps: what they are said to be doing, what garbage collection will do, and what each action writes.
 
+mod dashboard;
+mod garbage;
+pub mod samples;
+mod status;
+mod writes;

@@ -1,0 +1,1 @@
+//! OLM and RukPak objects, in a terminal.
