@@ -34,13 +34,22 @@ fn the_tracker_decides_and_not_todays_rule() {
 fn live_ownership_has_the_last_word() {
     let objects = [
         merged(config("foreign"), json!({"metadata": {"labels": {"app.oam.dev/namespace": "other"}}})),
-        merged(config("shared"), json!({"metadata": {"annotations": {"app.oam.dev/shared-by": "shop/shop,other/app"}}})),
-        merged(config("inherited"), json!({"metadata": {"labels": null, "annotations": {"app.oam.dev/shared-by": "shop/shop"}}})),
+        merged(
+            config("shared"),
+            json!({"metadata": {"annotations": {"app.oam.dev/shared-by": "shop/shop,other/app"}}}),
+        ),
+        merged(
+            config("inherited"),
+            json!({"metadata": {"labels": {"app.oam.dev/name": "other"}, "annotations": {"app.oam.dev/shared-by": "shop/shop"}}}),
+        ),
     ];
     let remote = merged(entry(&config("remote")), json!({"cluster": "eu-1"}));
     let current = tracker(2, objects.iter().map(entry).chain([remote]));
     let program = Program::from_objects(&[&[app(json!({})), current][..], &objects].concat());
-    assert_eq!(fates(&program), ["foreign kept/kept", "inherited deleted/deleted", "remote unknown/unknown", "shared kept/kept"]);
+    assert_eq!(
+        fates(&program),
+        ["foreign kept/kept", "inherited deleted/deleted", "remote unknown/unknown", "shared kept/kept"]
+    );
 }
 
 #[test]
@@ -53,7 +62,11 @@ fn lists_combine_as_the_release_has_it_and_the_first_rule_wins() {
     ]});
     let web = config("web");
     for (release, rule) in [("v1.4.14", "rule 2"), ("v1.5.0", "rule 2"), ("v1.5.2", "rule 4"), ("v1.10.9", "rule 4")] {
-        let program = Program::from_objects(&[of_release(with_policy(rules.clone()), release), tracker(2, [entry(&web)]), web.clone()]);
+        let program = Program::from_objects(&[
+            of_release(with_policy(rules.clone()), release),
+            tracker(2, [entry(&web)]),
+            web.clone(),
+        ]);
         assert!(program.json("resources vela/shop")[0]["rule"].as_str().unwrap().contains(rule), "{release}");
     }
 }
@@ -67,7 +80,10 @@ fn every_selector_list_is_matched_against_its_own_label() {
     let rule = |(list, value): (&&str, &&str)| json!({"selector": {*list: [value]}, "strategy": "onAppUpdate"});
     let findings = |shift| {
         let rules: Vec<_> = lists.iter().zip(values.iter().cycle().skip(shift)).map(rule).collect();
-        codes(&Program::from_objects(&[with_policy(json!({"rules": rules})), tracker(2, [entry(&web)]), web.clone()]), "vela/shop")
+        codes(
+            &Program::from_objects(&[with_policy(json!({"rules": rules})), tracker(2, [entry(&web)]), web.clone()]),
+            "vela/shop",
+        )
     };
     assert_eq!(findings(0), [""; 0]);
     assert_eq!(findings(1), ["rule-matches-nothing"; 6]);
@@ -78,10 +94,16 @@ fn orphan_keeps_the_object_only_in_recent_releases() {
     let app = with_policy(json!({"rules": [{"selector": {"componentNames": ["web"]}, "propagation": "orphan"}]}));
     let web = config("web");
     let controller = |tag: &str| {
-        let metadata = json!({"name": "core", "namespace": "vela-system", "labels": {"app.kubernetes.io/name": "vela-core"}});
+        let metadata =
+            json!({"name": "core", "namespace": "vela-system", "labels": {"app.kubernetes.io/name": "vela-core"}});
         json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {"containers": [{"image": format!("example.com/vela-core:{tag}")}]}})
     };
-    for (first, running, fate) in [("v1.10.2", "latest", "kept"), ("v1.9.0", "latest", "unknown"), ("v1.9.0", "v1.10.1", "deleted"), ("v1.9.0", "v1.10.2", "kept")] {
+    for (first, running, fate) in [
+        ("v1.10.2", "latest", "kept"),
+        ("v1.9.0", "latest", "unknown"),
+        ("v1.9.0", "v1.10.1", "deleted"),
+        ("v1.9.0", "v1.10.2", "kept"),
+    ] {
         let objects = [of_release(app.clone(), first), tracker(2, [entry(&web)]), web.clone(), controller(running)];
         assert_eq!(fates(&Program::from_objects(&objects)), [format!("web {fate}/{fate}")], "{first} {running}");
     }
@@ -97,7 +119,10 @@ fn dependents_are_deleted_first() {
         {"name": "loop", "dependsOn": ["loop"]},
     ]);
     let app = merged(with_policy(json!({"order": "dependency"})), json!({"spec": {"components": components}}));
-    Program::from_objects(&[app]).run("resources vela/shop").exits(0).says("docs, web → api → db → 1 component that a cycle");
+    Program::from_objects(&[app])
+        .run("resources vela/shop")
+        .exits(0)
+        .says("docs, web → api → db → 1 component that a cycle");
 }
 
 #[test]
@@ -131,7 +156,9 @@ fn a_tracker_that_does_not_decode_hides_every_fate_and_turns_prune_off() {
 
 #[test]
 fn the_publish_version_and_not_the_highest_generation_makes_a_tracker_current() {
-    let published = |value: Value, version| merged(value, json!({"metadata": {"annotations": {"app.oam.dev/publishVersion": version}}}));
+    let published = |value: Value, version| {
+        merged(value, json!({"metadata": {"annotations": {"app.oam.dev/publishVersion": version}}}))
+    };
     let (web, newer) = (config("web"), config("newer"));
     let trackers = [published(tracker(1, [entry(&web)]), "spring"), published(tracker(2, [entry(&newer)]), "summer")];
     let program = Program::from_objects(&[&[published(app(json!({})), "spring"), web, newer][..], &trackers].concat());
@@ -168,8 +195,16 @@ fn no_output_holds_a_secret() {
     let app = app(json!({"status": {"workflow": {"contextBackend": {"name": "workflow-shop-context"}}}}));
     let objects = [app, packed, tracker(2, [entry(&secret)]), secret, context];
     let program = Program::from_objects(&objects);
-    let commands = ["resources vela/shop", "why vela/shop", "rollout vela/shop", "prune vela/shop --plan", "delete vela/shop --plan"];
-    let printed = commands.iter().flat_map(|line| ["text", "json"].map(|format| program.run(&format!("{line} -o {format}")).exits(0).stdout));
+    let commands = [
+        "resources vela/shop",
+        "why vela/shop",
+        "rollout vela/shop",
+        "prune vela/shop --plan",
+        "delete vela/shop --plan",
+    ];
+    let printed = commands
+        .iter()
+        .flat_map(|line| ["text", "json"].map(|format| program.run(&format!("{line} -o {format}")).exits(0).stdout));
     let as_yaml = objects.iter().cloned().map(|mut object| {
         syncdeck::text::mask_value(&mut object);
         object.to_string()

@@ -43,7 +43,10 @@ pub fn under_way(steps: Value, run: Value) -> Value {
 
 pub fn at_gate() -> Value {
     let steps = json!([step("prepare", "succeeded", ""), step("gate", "suspending", "Suspend")]);
-    merged(under_way(steps, json!({"status": "suspending", "suspend": true})), json!({"status": {"status": "workflowSuspending"}}))
+    merged(
+        under_way(steps, json!({"status": "suspending", "suspend": true})),
+        json!({"status": {"status": "workflowSuspending"}}),
+    )
 }
 
 pub fn step(name: &str, phase: &str, reason: &str) -> Value {
@@ -53,7 +56,8 @@ pub fn step(name: &str, phase: &str, reason: &str) -> Value {
 
 /// A live object of the app.
 pub fn object(kind: &str, name: &str, component: &str) -> Value {
-    let labels = json!({"app.oam.dev/name": "shop", "app.oam.dev/namespace": "shop", "app.oam.dev/component": component});
+    let labels =
+        json!({"app.oam.dev/name": "shop", "app.oam.dev/namespace": "shop", "app.oam.dev/component": component});
     json!({"apiVersion": "v1", "kind": kind, "metadata": {"name": name, "namespace": "shop", "labels": labels}})
 }
 
@@ -67,7 +71,11 @@ pub fn entry(object: &Value) -> Value {
 
 /// The tracker of a generation, or with 0 the root.
 pub fn tracker(generation: i64, entries: impl IntoIterator<Item = Value>) -> Value {
-    let (name, kind) = if generation == 0 { ("shop-shop".to_owned(), "root") } else { (format!("shop-v{generation}-shop"), "versioned") };
+    let (name, kind) = if generation == 0 {
+        ("shop-shop".to_owned(), "root")
+    } else {
+        (format!("shop-v{generation}-shop"), "versioned")
+    };
     json!({
         "apiVersion": "core.oam.dev/v1beta1", "kind": "ResourceTracker",
         "metadata": {"name": name, "uid": name, "labels": {"app.oam.dev/name": "shop", "app.oam.dev/namespace": "shop", "app.oam.dev/uid": "app-1"}},
@@ -95,8 +103,12 @@ pub fn compressed(tracker: Value, kind: &str, pack: impl Fn(&[u8]) -> Vec<u8>) -
 pub fn fates(program: &Program) -> Vec<String> {
     let word = |value: &Value| value.as_str().unwrap().to_owned();
     let rows = program.json("resources vela/shop");
-    let mut fates: Vec<_> =
-        rows.as_array().unwrap().iter().map(|row| format!("{} {}/{}", word(&row["name"]), word(&row["onUpdate"]), word(&row["onDelete"]))).collect();
+    let mut fates: Vec<_> = rows
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| format!("{} {}/{}", word(&row["name"]), word(&row["onUpdate"]), word(&row["onDelete"])))
+        .collect();
     fates.sort();
     fates
 }
@@ -114,7 +126,8 @@ pub fn row(program: &Program, kind: &str) -> String {
 
 /// The names of what a plan deletes, sorted.
 pub fn deletes(plan: &Value) -> Vec<&str> {
-    let mut names: Vec<_> = plan["deletes"].as_array().unwrap().iter().map(|each| each["name"].as_str().unwrap()).collect();
+    let mut names: Vec<_> =
+        plan["deletes"].as_array().unwrap().iter().map(|each| each["name"].as_str().unwrap()).collect();
     names.sort_unstable();
     names
 }

@@ -54,7 +54,10 @@ fn an_old_synced_error_is_no_present_fault() {
 fn deleting_on_a_live_app_names_the_stuck_object_and_not_the_first() {
     let waits = app(false_condition("Ready", "Deleting", "Waiting for ConfigMap first to delete."));
     let (first, now) = (object("ConfigMap", "first", "old"), "2027-01-02T18:00:00Z");
-    let stuck = merged(object("ConfigMap", "stuck", "old"), json!({"metadata": {"deletionTimestamp": now, "finalizers": ["example.com/hold"]}}));
+    let stuck = merged(
+        object("ConfigMap", "stuck", "old"),
+        json!({"metadata": {"deletionTimestamp": now, "finalizers": ["example.com/hold"]}}),
+    );
     let marked = merged(tracker(1, [entry(&first), entry(&stuck)]), json!({"metadata": {"deletionTimestamp": now}}));
     assert_eq!(
         row_of(&[waits.clone(), marked, first, stuck]),
@@ -65,8 +68,13 @@ fn deleting_on_a_live_app_names_the_stuck_object_and_not_the_first() {
 
 #[test]
 fn a_step_that_is_retried_has_not_failed() {
-    let failing = |reason| json!([merged(step("prepare", "failed", reason), json!({"message": "Found 1 errors. [(no such host)]"}))]);
-    assert_eq!(row_of(&[under_way(failing("Execute"), json!({}))]), "progressing: step prepare is being retried: no such host");
+    let failing = |reason| {
+        json!([merged(step("prepare", "failed", reason), json!({"message": "Found 1 errors. [(no such host)]"}))])
+    };
+    assert_eq!(
+        row_of(&[under_way(failing("Execute"), json!({}))]),
+        "progressing: step prepare is being retried: no such host"
+    );
     let given_up = under_way(failing("FailedAfterRetries"), json!({"terminated": true, "finished": true}));
     assert_eq!(row_of(&[given_up]), "failed: step prepare failed: no such host");
 }
@@ -112,8 +120,14 @@ fn why_sees_a_crash_before_kubevela_does() {
 #[test]
 fn a_status_older_than_its_spec_is_marked() {
     let edited = app(json!({"metadata": {"generation": 3, "creationTimestamp": "2027-01-02T18:00:00Z"}}));
-    assert_eq!(row_of(std::slice::from_ref(&edited)), "unknown: the status describes generation 2, and the spec is at 3");
-    let paused = Program::from_objects(&[merged(edited, json!({"metadata": {"labels": {"controller.core.oam.dev/pause": "true"}}}))]);
+    assert_eq!(
+        row_of(std::slice::from_ref(&edited)),
+        "unknown: the status describes generation 2, and the spec is at 3"
+    );
+    let paused = Program::from_objects(&[merged(
+        edited,
+        json!({"metadata": {"labels": {"controller.core.oam.dev/pause": "true"}}}),
+    )]);
     assert_eq!(row(&paused, "vela"), "attention: paused, so its newer spec is not applied");
     paused.run("sync vela/shop --plan").exits(3).says("controller.core.oam.dev/pause");
 }
@@ -121,10 +135,16 @@ fn a_status_older_than_its_spec_is_marked() {
 #[test]
 fn an_edit_that_removed_everything_shows_though_the_app_says_running() {
     let web = object("ConfigMap", "web", "web");
-    let bumped = app(json!({"metadata": {"generation": 3}, "status": {"observedGeneration": 3, "appliedResources": [entry(&web)]}}));
+    let bumped = app(
+        json!({"metadata": {"generation": 3}, "status": {"observedGeneration": 3, "appliedResources": [entry(&web)]}}),
+    );
     // Its name starts like one of this app's, but its labels say otherwise.
-    let neighbours = merged(tracker(3, [entry(&web)]), json!({"metadata": {"labels": {"app.oam.dev/name": "shop-v3"}}}));
-    assert_eq!(row_of(&[bumped.clone(), neighbours]), "failed: says running, but its tracker is gone, and with it ConfigMap/web");
+    let neighbours =
+        merged(tracker(3, [entry(&web)]), json!({"metadata": {"labels": {"app.oam.dev/name": "shop-v3"}}}));
+    assert_eq!(
+        row_of(&[bumped.clone(), neighbours]),
+        "failed: says running, but its tracker is gone, and with it ConfigMap/web"
+    );
     assert!(row_of(&[bumped.clone(), tracker(2, [entry(&web)])]).starts_with("attention: only outdated trackers"));
     assert_eq!(row_of(&[bumped, tracker(3, [entry(&web)])]), "ok: ");
 }

@@ -22,13 +22,21 @@ fn after(sample: Value, command: &str) -> Value {
     let before = create(&scene, sample);
     scene.syncdeck().run(&format!("{command} vela/shop --yes")).exits(0);
     let after = scene.get(&before).unwrap();
-    assert_eq!(after["metadata"]["generation"], before["metadata"]["generation"], "a new generation would outdate the tracker");
+    assert_eq!(
+        after["metadata"]["generation"], before["metadata"]["generation"],
+        "a new generation would outdate the tracker"
+    );
     after
 }
 
 fn phases(steps: &Value) -> Vec<String> {
     let word = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    steps.as_array().unwrap().iter().map(|step| format!("{} {}", word(&step["phase"]), word(&step["reason"])).trim().to_owned()).collect()
+    steps
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|step| format!("{} {}", word(&step["phase"]), word(&step["reason"])).trim().to_owned())
+        .collect()
 }
 
 #[test]
@@ -57,7 +65,8 @@ fn suspend_takes_the_unfinished_sub_steps_along() {
 
 #[test]
 fn terminate_keeps_the_reason_of_a_step_that_had_failed_for_good() {
-    let steps = json!([step("prepare", "failed", "Timeout"), step("gate", "suspending", ""), step("web", "failed", "Execute")]);
+    let steps =
+        json!([step("prepare", "failed", "Timeout"), step("gate", "suspending", ""), step("web", "failed", "Execute")]);
     let run = &after(under_way(steps, json!({"suspend": true})), "terminate")["status"]["workflow"];
     assert_eq!((&run["terminated"], &run["suspend"]), (&json!(true), &json!(false)));
     assert_eq!(phases(&run["steps"]), ["failed Timeout", "failed Terminate", "failed Terminate"]);
@@ -97,7 +106,8 @@ fn prune_deletes_only_outdated_trackers_and_a_claim_takes_the_name() {
     let spec = json!({"spec": {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}});
     let claim = merged(object("PersistentVolumeClaim", "files", "old"), spec);
     let versioned = json!({"spec": {"type": "versioned"}, "metadata": {"name": "shop-v0"}});
-    let samples = [merged(tracker(0, [entry(&claim)]), versioned), tracker(1, []), tracker(0, []), claim, app(json!({}))];
+    let samples =
+        [merged(tracker(0, [entry(&claim)]), versioned), tracker(1, []), tracker(0, []), claim, app(json!({}))];
     let created = samples.map(|sample| create(&scene, sample));
     assert_ne!(scene.syncdeck().run("prune vela/shop --yes").code, 0);
     scene.syncdeck().run("prune vela/shop --confirm shop --yes").exits(0).says("files");
@@ -117,10 +127,14 @@ fn delete_takes_the_name() {
 fn rights_in_one_namespace_do_not_reach_the_trackers() {
     let scene = Server::shared().scene();
     let web = object("ConfigMap", "web", "web");
-    for sample in [app(json!({"status": {"appliedResources": [entry(&web)]}})), tracker(1, [entry(&web)]), web.clone()] {
+    for sample in [app(json!({"status": {"appliedResources": [entry(&web)]}})), tracker(1, [entry(&web)]), web.clone()]
+    {
         create(&scene, sample);
     }
-    let user = scene.user("team", json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list", "watch", "patch", "delete"]}]));
+    let user = scene.user(
+        "team",
+        json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list", "watch", "patch", "delete"]}]),
+    );
     let program = scene.syncdeck().args(["--as", &user]);
     assert_eq!(row(&program, "vela"), "ok: ", "a row at rest reads nothing else");
     assert_eq!(fates(&program), ["web unknown/unknown"]);

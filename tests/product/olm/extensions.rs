@@ -10,14 +10,23 @@ fn progressing(status: &str, reason: &str, message: &str) -> Value {
 }
 
 fn catalog(serving: &str, progressing: Value) -> Value {
-    olm("olm.operatorframework.io/v1", "ClusterCatalog", "main", json!({}), &[condition("Serving", serving, "", ""), progressing])
+    olm(
+        "olm.operatorframework.io/v1",
+        "ClusterCatalog",
+        "main",
+        json!({}),
+        &[condition("Serving", serving, "", ""), progressing],
+    )
 }
 
 fn object_set(revision: i64, state: &str, conditions: &[Value]) -> Value {
     let spec = json!({"revision": revision, "lifecycleState": state});
     let set = olm("olm.operatorframework.io/v1", "ClusterObjectSet", &format!("mesh-{revision}"), spec, conditions);
     let phases = json!([{"name": "crds"}, {"name": "deploy"}]);
-    merged(set, json!({"metadata": {"labels": {"olm.operatorframework.io/owner-name": "mesh"}}, "status": {"observedPhases": phases}}))
+    merged(
+        set,
+        json!({"metadata": {"labels": {"olm.operatorframework.io/owner-name": "mesh"}}, "status": {"observedPhases": phases}}),
+    )
 }
 
 #[test]
@@ -25,10 +34,19 @@ fn true_is_not_always_good_nor_progressing_busy() {
     let done = progressing("True", "Succeeded", "");
     for (conditions, expected) in [
         (vec![done.clone(), condition("Deprecated", "False", "NotDeprecated", "")], "ok: "),
-        (vec![done, condition("ChannelDeprecated", "True", "Deprecated", "use fast")], "attention: its channel is deprecated: use fast"),
+        (
+            vec![done, condition("ChannelDeprecated", "True", "Deprecated", "use fast")],
+            "attention: its channel is deprecated: use fast",
+        ),
         (vec![progressing("True", "RollingOut", "")], "progressing: rolling out 2.4.0; 2.3.0 still runs"),
-        (vec![progressing("True", "Retrying", "forbidden")], "attention: keeps retrying 2.4.0: forbidden; 2.3.0 still runs"),
-        (vec![progressing("False", "Blocked", "unsafe CRD")], "failed: cannot install 2.4.0: unsafe CRD; 2.3.0 still runs"),
+        (
+            vec![progressing("True", "Retrying", "forbidden")],
+            "attention: keeps retrying 2.4.0: forbidden; 2.3.0 still runs",
+        ),
+        (
+            vec![progressing("False", "Blocked", "unsafe CRD")],
+            "failed: cannot install 2.4.0: unsafe CRD; 2.3.0 still runs",
+        ),
     ] {
         assert_eq!(row(&Program::from_objects(&[extension("mesh", "2.4.0", &conditions)]), "extension"), expected);
     }
@@ -48,15 +66,28 @@ fn a_catalog_that_is_down_shows_on_what_cannot_resolve() {
 #[test]
 fn a_rollout_is_told_by_its_probe_and_not_by_its_observed_phases() {
     let rolling = progressing("True", "RollingOut", "");
-    let set = object_set(2, "Active", &[rolling.clone(), condition("Available", "False", "ProbeFailure", "Deployment mesh is not ready")]);
+    let set = object_set(
+        2,
+        "Active",
+        &[rolling.clone(), condition("Available", "False", "ProbeFailure", "Deployment mesh is not ready")],
+    );
     let program = Program::from_objects(&[extension("mesh", "2.4.0", &[rolling]), set]);
-    assert_eq!(row(&program, "extension"), "progressing: rolling out mesh-2: Deployment mesh is not ready; 2.3.0 still runs");
+    assert_eq!(
+        row(&program, "extension"),
+        "progressing: rolling out mesh-2: Deployment mesh is not ready; 2.3.0 still runs"
+    );
 }
 
 #[test]
 fn only_object_sets_that_are_torn_down_are_pruned() {
     let archived = |revision| object_set(revision, "Archived", &[progressing("False", "Archived", "")]);
     let tearing_down = merged(archived(2), json!({"metadata": {"finalizers": ["olm.operatorframework.io/teardown"]}}));
-    let objects = [extension("mesh", "", &[]), archived(1), tearing_down, object_set(3, "Archived", &[]), object_set(4, "Active", &[])];
+    let objects = [
+        extension("mesh", "", &[]),
+        archived(1),
+        tearing_down,
+        object_set(3, "Archived", &[]),
+        object_set(4, "Active", &[]),
+    ];
     assert_eq!(deletes(&Program::from_objects(&objects).json("prune extension/mesh --plan")), ["mesh-1"]);
 }

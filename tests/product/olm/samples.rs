@@ -10,7 +10,8 @@ pub fn condition(kind: &str, status: &str, reason: &str, message: &str) -> Value
 
 /// With the generation on each condition, as OLM has it.
 pub fn olm(api_version: &str, kind: &str, name: &str, spec: Value, conditions: &[Value]) -> Value {
-    let conditions: Vec<_> = conditions.iter().map(|each| merged(each.clone(), json!({"observedGeneration": 1}))).collect();
+    let conditions: Vec<_> =
+        conditions.iter().map(|each| merged(each.clone(), json!({"observedGeneration": 1}))).collect();
     json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name, "generation": 1}, "spec": spec, "status": {"conditions": conditions}})
 }
 
@@ -25,11 +26,20 @@ pub fn rukpak(kind: &str, name: &str, spec: Value, status: Value) -> Value {
 
 pub fn operator(name: &str, version: &str) -> Value {
     let conditions = [condition("Resolved", "True", "Success", ""), condition("Installed", "True", "Success", "")];
-    olm("operators.operatorframework.io/v1alpha1", "Operator", name, json!({"packageName": name, "version": version}), &conditions)
+    olm(
+        "operators.operatorframework.io/v1alpha1",
+        "Operator",
+        name,
+        json!({"packageName": name, "version": version}),
+        &conditions,
+    )
 }
 
 pub fn unresolved(name: &str, version: &str, message: &str) -> Value {
-    merged(operator(name, version), json!({"status": {"conditions": [condition("Resolved", "False", "ResolutionFailed", message)]}}))
+    merged(
+        operator(name, version),
+        json!({"status": {"conditions": [condition("Resolved", "False", "ResolutionFailed", message)]}}),
+    )
 }
 
 /// It has 2.3.0 installed.
@@ -46,9 +56,15 @@ pub fn image(tag: &str) -> Value {
 
 /// It is installed from the Bundle `NAME-old`, and its content is `UnpackSuccessful` or `UnpackPending`.
 pub fn deployment(name: &str, source: Value, content: &str) -> Value {
-    let conditions = [condition("HasValidBundle", "True", content, ""), condition("Installed", "True", "InstallationSucceeded", "")];
+    let conditions =
+        [condition("HasValidBundle", "True", content, ""), condition("Installed", "True", "InstallationSucceeded", "")];
     let template = json!({"metadata": {}, "spec": {"provisionerClassName": "core-rukpak-io-plain", "source": source}});
-    rukpak("BundleDeployment", name, json!({"template": template}), json!({"activeBundle": format!("{name}-old"), "conditions": conditions}))
+    rukpak(
+        "BundleDeployment",
+        name,
+        json!({"template": template}),
+        json!({"activeBundle": format!("{name}-old"), "conditions": conditions}),
+    )
 }
 
 pub fn unpack_status(phase: &str, message: &str) -> Value {
@@ -66,12 +82,17 @@ pub fn bundle(name: &str, source: Value, phase: &str, message: &str) -> Value {
 }
 
 pub fn made_for(object: Value, kind: &str, owner: &str) -> Value {
-    merged(object, json!({"metadata": {"labels": {"core.rukpak.io/owner-kind": kind, "core.rukpak.io/owner-name": owner}}}))
+    merged(
+        object,
+        json!({"metadata": {"labels": {"core.rukpak.io/owner-kind": kind, "core.rukpak.io/owner-name": owner}}}),
+    )
 }
 
 /// An upgrade from v1 to v2 whose image cannot be pulled, after one to v3 that failed. Every condition above is True.
 pub fn stuck_upgrade(name: &str) -> [Value; 5] {
-    let bundle = |suffix, tag, phase, message| made_for(bundle(&format!("{name}-{suffix}"), image(tag), phase, message), "BundleDeployment", name);
+    let bundle = |suffix, tag, phase, message| {
+        made_for(bundle(&format!("{name}-{suffix}"), image(tag), phase, message), "BundleDeployment", name)
+    };
     [
         operator(name, "2.0.0"),
         deployment(name, image("v2.0.0"), "UnpackPending"),

@@ -33,29 +33,42 @@ fn an_image_is_not_compared_with_the_version() {
 
 #[test]
 fn a_namespace_does_not_hide_what_has_none() {
-    assert_eq!(row(&Program::from_objects(&stuck_upgrade("db")).args(["-n", "shop"]), "operator").split(':').next(), Some("failed"));
+    assert_eq!(
+        row(&Program::from_objects(&stuck_upgrade("db")).args(["-n", "shop"]), "operator").split(':').next(),
+        Some("failed")
+    );
 }
 
 #[test]
 fn each_system_has_its_generation_in_its_own_place() {
-    let edited = |object| merged(object, json!({"metadata": {"generation": 2, "creationTimestamp": "2027-01-02T18:00:00Z"}}));
+    let edited =
+        |object| merged(object, json!({"metadata": {"generation": 2, "creationTimestamp": "2027-01-02T18:00:00Z"}}));
     let installed = deployment("db", image("v1"), "UnpackSuccessful");
     let stale = "unknown: the status describes generation 1, and the spec is at 2";
     assert_eq!(row_of("operator", &[edited(operator("db", "")), installed.clone()]), stale);
     assert_eq!(row_of("bundledeployment", &[edited(installed)]), stale);
-    let untaken = merged(bundle("db", image("v1"), "", ""), json!({"status": null, "spec": {"provisionerClassName": "plane"}}));
+    let untaken =
+        merged(bundle("db", image("v1"), "", ""), json!({"status": null, "spec": {"provisionerClassName": "plane"}}));
     assert_eq!(row_of("bundle", &[edited(untaken)]), "attention: no provisioner has taken the class plane");
 }
 
 #[test]
 fn pending_is_progress_only_without_a_message() {
     assert_eq!(row_of("bundle", &[bundle("db", image("v1"), "Pending", "")]), "progressing: unpacking db:v1");
-    assert_eq!(row_of("bundle", &[bundle("db", image("v1"), "Pending", "ErrImagePull")]), "failed: cannot pull example.com/db:v1");
+    assert_eq!(
+        row_of("bundle", &[bundle("db", image("v1"), "Pending", "ErrImagePull")]),
+        "failed: cannot pull example.com/db:v1"
+    );
 }
 
 #[test]
 fn the_vanished_pod_of_a_failed_bundle_is_no_second_fault() {
-    let program = Program::from_objects(&[bundle("db", image("v1"), "Failing", "source bundle content: unpack failed: no manifests\n")]);
+    let program = Program::from_objects(&[bundle(
+        "db",
+        image("v1"),
+        "Failing",
+        "source bundle content: unpack failed: no manifests\n",
+    )]);
     assert_eq!(row(&program, "bundle"), "failed: cannot unpack db:v1: no manifests");
     assert_eq!(codes(&program, "bundle/db"), ["cannot-unpack"]);
 }
@@ -64,7 +77,10 @@ fn the_vanished_pod_of_a_failed_bundle_is_no_second_fault() {
 fn a_pod_younger_than_the_unpack_betrays_an_earlier_failure() {
     let state = |created| {
         let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "db", "namespace": "rukpak-system", "creationTimestamp": created}});
-        codes(&Program::from_objects(&[bundle("db", image("v1"), "Unpacking", ""), made_for(pod, "Bundle", "db")]), "bundle/db")
+        codes(
+            &Program::from_objects(&[bundle("db", image("v1"), "Unpacking", ""), made_for(pod, "Bundle", "db")]),
+            "bundle/db",
+        )
     };
     assert_eq!(state("2027-01-02T18:00:00Z"), ["unpacking"]);
     assert_eq!(state("2027-01-02T18:00:20Z"), ["unpack-restarted"]);
@@ -80,7 +96,12 @@ fn the_object_that_breaks_the_solve_is_named() {
     let why = row_of("operator", &[stray, deployment("by-hand", image("mine"), "UnpackSuccessful")]);
     assert!(why.starts_with("attention: blocked by BundleDeployment/by-hand"), "{why}");
 
-    let unsolved = |name, version| [unresolved(name, version, "entity not found in solution"), deployment(name, image("v1.0.0"), "UnpackSuccessful")];
+    let unsolved = |name, version| {
+        [
+            unresolved(name, version, "entity not found in solution"),
+            deployment(name, image("v1.0.0"), "UnpackSuccessful"),
+        ]
+    };
     let why = row_of("operator", &[unsolved("db", "1.0.0"), unsolved("net", "1.2.0")].concat());
     assert_eq!(why, "attention: blocked by Operator/net: net 1.2.0 does not directly replace 1.0.0");
 }
@@ -102,19 +123,39 @@ fn a_password_in_a_source_is_never_printed() {
 #[test]
 fn a_v1alpha2_deployment_unpacks_its_own_source() {
     let with = |conditions: Value| {
-        let deployment = rukpak("BundleDeployment", "db", json!({"source": image("v2")}), json!({"conditions": conditions}));
+        let deployment =
+            rukpak("BundleDeployment", "db", json!({"source": image("v2")}), json!({"conditions": conditions}));
         row_of("bundledeployment", &[merged(deployment, json!({"apiVersion": "core.rukpak.io/v1alpha2"}))])
     };
-    let (unpacked, installed) = (condition("Unpacked", "True", "UnpackSuccessful", ""), condition("Installed", "True", "InstallationSucceeded", ""));
-    assert_eq!(with(json!([condition("Unpacked", "False", "UnpackFailed", "denied"), installed])), "failed: cannot unpack db:v2: denied");
-    assert_eq!(with(json!([unpacked, installed, condition("Healthy", "False", "Unhealthy", "0/1")])), "attention: installed, but unhealthy: 0/1");
-    let never_cleared = merged(condition("HasValidBundle", "False", "BundleLoadFailed", ""), json!({"lastTransitionTime": "2027-01-01T00:00:00Z"}));
+    let (unpacked, installed) = (
+        condition("Unpacked", "True", "UnpackSuccessful", ""),
+        condition("Installed", "True", "InstallationSucceeded", ""),
+    );
+    assert_eq!(
+        with(json!([condition("Unpacked", "False", "UnpackFailed", "denied"), installed])),
+        "failed: cannot unpack db:v2: denied"
+    );
+    assert_eq!(
+        with(json!([unpacked, installed, condition("Healthy", "False", "Unhealthy", "0/1")])),
+        "attention: installed, but unhealthy: 0/1"
+    );
+    let never_cleared = merged(
+        condition("HasValidBundle", "False", "BundleLoadFailed", ""),
+        json!({"lastTransitionTime": "2027-01-01T00:00:00Z"}),
+    );
     assert_eq!(with(json!([never_cleared, unpacked, installed])), "ok: ");
 }
 
 #[test]
 fn refresh_warns_where_it_can_deploy_something_new() {
-    let git = |reference: Value| bundle("it", json!({"type": "git", "git": {"repository": "https://example.com/db.git", "ref": reference}}), "Unpacked", "");
+    let git = |reference: Value| {
+        bundle(
+            "it",
+            json!({"type": "git", "git": {"repository": "https://example.com/db.git", "ref": reference}}),
+            "Unpacked",
+            "",
+        )
+    };
     for (kind, object, can_move) in [
         ("operator", operator("it", ""), true),
         ("operator", operator("it", "1.0.0-rc.1"), false),
@@ -137,7 +178,14 @@ fn prune_spares_the_wanted_bundle_and_those_made_by_hand() {
     let wanted = made_for(bundle("db-new", git(json!({"secret": {}})), "Failing", ""), "BundleDeployment", "db");
     let orphan = made_for(bundle("orphan", image("v1"), "Unpacked", ""), "BundleDeployment", "gone");
     let [_, _, old, _, tried] = stuck_upgrade("db");
-    let program = Program::from_objects(&[deployment("db", git(json!({})), "UnpackPending"), old, wanted, tried, orphan, bundle("mine", image("v1"), "Unpacked", "")]);
+    let program = Program::from_objects(&[
+        deployment("db", git(json!({})), "UnpackPending"),
+        old,
+        wanted,
+        tried,
+        orphan,
+        bundle("mine", image("v1"), "Unpacked", ""),
+    ]);
     assert_eq!(deletes(&program.json("prune bundledeployment/db --plan")), ["db-tried"]);
     assert_eq!(deletes(&program.json("prune bundle/orphan --plan")), ["orphan"]);
     for name in ["db-new", "db-old", "mine"] {

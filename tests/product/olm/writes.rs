@@ -56,12 +56,18 @@ fn the_server_decides_which_versions_are_valid() {
         scene.request("POST", &path, &json!({"metadata": {"name": name}, "spec": spec})).unwrap();
     };
     let rule = json!({"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["UPDATE"], "resources": ["operators"], "resourceNames": [name]});
-    let validation = json!({"expression": "!object.spec.version.startsWith('>')", "message": "no ranges in this release"});
-    admission("validatingadmissionpolicies", json!({"matchConstraints": {"resourceRules": [rule]}, "validations": [validation]}));
+    let validation =
+        json!({"expression": "!object.spec.version.startsWith('>')", "message": "no ranges in this release"});
+    admission(
+        "validatingadmissionpolicies",
+        json!({"matchConstraints": {"resourceRules": [rule]}, "validations": [validation]}),
+    );
     admission("validatingadmissionpolicybindings", json!({"policyName": name, "validationActions": ["Deny"]}));
     let operator = scene.create(&operator(name, "1.0.0"));
     let plan = || scene.syncdeck().run(&format!("upgrade operator/{name} --version '>1' --plan"));
-    eventually("the policy to take effect", || Some(plan()).filter(|ran| ran.code != 0)).exits(3).says("no ranges in this release");
+    eventually("the policy to take effect", || Some(plan()).filter(|ran| ran.code != 0))
+        .exits(3)
+        .says("no ranges in this release");
     assert_eq!(scene.get(&operator).unwrap(), operator);
 }
 
