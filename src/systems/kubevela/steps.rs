@@ -38,7 +38,8 @@ pub fn activity(app: &App, run: &Run, progress: &Progress, world: &World) -> Vec
     let started = || progress.leaves().filter_map(|stage| Some((stage, stage.record?)));
     let mut findings: Vec<_> =
         started().filter(|(_, step)| step.is_retrying()).map(|(_, step)| retrying(step)).collect();
-    let running = started().find(|(_, step)| step.phase == StepPhase::Running);
+    let first = |phase| started().find(|(_, step)| step.phase == phase);
+    let running = first(StepPhase::Running).or_else(|| first(StepPhase::Pending));
     findings.extend(running.map(|(stage, step)| waiting(app, stage, step, progress, world)));
     if findings.is_empty() {
         findings.push(Finding::new("workflow-running", State::Progressing, "the workflow is starting its next step"));
@@ -122,8 +123,8 @@ fn waiting(app: &App, stage: &Stage, step: &Step, progress: &Progress, world: &W
     let doing = match service {
         Some(service) if service.message.is_empty() => format!("waits for {} to be healthy", service.name),
         Some(service) => format!("waits for {} ({})", service.name, service.message),
-        None if step.message.is_empty() => "is running".to_owned(),
-        None => format!("is running: {}", gist(&step.message)),
+        None if step.message.is_empty() => format!("is {}", step.phase),
+        None => format!("is {}: {}", step.phase, gist(&step.message)),
     };
     let summary = format!("step {} of {}, {}, {doing}", progress.current().unwrap_or(1), progress.total(), step.name);
     let started = step.first_execute_time.unwrap_or(world.now());

@@ -4,7 +4,9 @@ use chrono::TimeDelta;
 use itertools::Itertools;
 
 use super::{
-    bundle, conditions::meaning, deployment,
+    bundle,
+    conditions::meaning,
+    deployment,
     links::{self, Bundles, Maker},
     operator, unpack,
 };
@@ -15,7 +17,10 @@ use crate::{
         olm::{Bundle, BundleDeployment, Operator, Source, SourceType},
     },
     model::{Entry, Finding, Page, Read, Ref, State, Text, Tone, state_of},
-    systems::shared::{pods::{self, Ailment}, unread_note},
+    systems::shared::{
+        pods::{self, Ailment},
+        unread_note,
+    },
     world::World,
 };
 

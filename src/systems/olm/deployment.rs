@@ -114,7 +114,7 @@ fn blocker(deployment: &Deployment, world: &World) -> Finding {
     });
     let fault = in_bundle
         .or_else(|| unpack::finding(&deployment.object, source, status, world))
-        .or_else(|| invalid.map(|invalid| unpack::failed(source, invalid)))
+        .or_else(|| invalid.map(|invalid| not_valid(source, invalid)))
         .or_else(|| when(&status.conditions, "Installed", State::Failed).map(|failed| not_installed(source, failed)));
     let unread = bundles.err().filter(|unread| *unread != Unread::Loading);
     fault
@@ -130,6 +130,16 @@ fn at_limit(deployment: &Deployment, limit: &Condition, bundles: Option<Bundles>
         .evidence(extras.unwrap_or_default())
         .next("Prune the superseded Bundles. Until then not even a correct source is installed.")
         .link(Link::act("Prune", deployment.key().clone(), Action::PRUNE))
+}
+
+fn not_valid(source: &Source, invalid: &Condition) -> Finding {
+    if invalid.reason == "UnpackFailed" {
+        return unpack::failed(source, invalid);
+    }
+    let summary = format!("cannot load {}: {}", source.short(), gist(invalid));
+    Finding::new("cannot-load-bundle", State::Failed, summary)
+        .evidence(quoted(invalid))
+        .next("Check the bundle's layout and its provisioner's log.")
 }
 
 fn not_installed(source: &Source, failed: &Condition) -> Finding {

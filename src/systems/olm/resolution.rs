@@ -5,6 +5,7 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 
 use super::{
@@ -80,7 +81,7 @@ fn cause(operator: &Live<Operator>, failed: &Condition, world: &World) -> Cause 
     // The Operator itself comes first, so that it is blamed whenever it fits.
     let suspects: Vec<_> = std::iter::once(operator.clone()).chain(world.list("").unwrap_or_default()).collect();
     let known = if message.contains("not found in solution") {
-        suspects.iter().find_map(|suspect| forbidden_upgrade(suspect, world))
+        forbidden_upgrades(&suspects, world)
     } else {
         missing_package(&message, &suspects).or_else(|| stray_image(&message, world))
     };
@@ -125,6 +126,17 @@ fn stray_image(message: &str, world: &World) -> Option<Cause> {
             .find(|each| each.spec.source().image.reference == image)
             .map(|each| each.key().clone()),
     })
+}
+
+/// Of several upgrades, any one could be the forbidden one.
+fn forbidden_upgrades(suspects: &[Live<Operator>], world: &World) -> Option<Cause> {
+    let distinct = suspects.iter().unique_by(|suspect| suspect.name());
+    let mut causes: Vec<_> = distinct.filter_map(|suspect| forbidden_upgrade(suspect, world)).collect();
+    if causes.len() < 2 {
+        return causes.pop();
+    }
+    let summary = format!("either {}", causes.iter().map(|cause| &cause.summary).join(", or "));
+    Some(Cause { summary, culprit: None, ..causes.pop()? })
 }
 
 /// Versions are not stored, so this goes by an image's tag, and only where the tag reads as a version.

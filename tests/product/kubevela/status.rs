@@ -148,3 +148,21 @@ fn an_edit_that_removed_everything_shows_though_the_app_says_running() {
     assert!(row_of(&[bumped.clone(), tracker(2, [entry(&web)])]).starts_with("attention: only outdated trackers"));
     assert_eq!(row_of(&[bumped, tracker(3, [entry(&web)])]), "ok: ");
 }
+
+#[test]
+fn an_edit_that_does_not_parse_has_lost_nothing() {
+    let web = object("ConfigMap", "web", "web");
+    let status = json!({"status": "rendering", "observedGeneration": 3, "appliedResources": [entry(&web)]});
+    let broken = app(false_condition("Parsed", "ReconcileError", "no trait scalr"));
+    let broken = merged(broken, json!({"metadata": {"generation": 3}, "status": status}));
+    let program = Program::from_objects(&[broken, tracker(2, [entry(&web)]), web]);
+    assert_eq!(codes(&program, "vela/shop"), ["cannot-parse-spec"]);
+}
+
+#[test]
+fn a_failed_run_that_collects_garbage_says_so() {
+    let run = json!({"status": "failed", "terminated": true, "steps": [step("web", "failed", "Timeout")]});
+    let failed = json!({"status": {"status": "workflowFailed", "workflow": run}});
+    let program = Program::from_objects(&[merged(with_policy(json!({"continueOnFailure": true})), failed)]);
+    assert_eq!(codes(&program, "vela/shop"), ["step-timed-out", "collected-after-failure"]);
+}

@@ -104,6 +104,8 @@ fn the_object_that_breaks_the_solve_is_named() {
     };
     let why = row_of("operator", &[unsolved("db", "1.0.0"), unsolved("net", "1.2.0")].concat());
     assert_eq!(why, "attention: blocked by Operator/net: net 1.2.0 does not directly replace 1.0.0");
+    let why = row_of("operator", &[unsolved("db", "1.1.0"), unsolved("net", "1.2.0")].concat());
+    assert!(why.starts_with("failed: either db 1.1.0") && why.contains(", or net 1.2.0"), "{why}");
 }
 
 #[test]

@@ -6,7 +6,10 @@ use chrono::TimeDelta;
 
 use super::{Item, Ledger, Outcome, Role, Trackers, rules};
 use crate::{
-    api::{Condition, Truth, condition, kubevela::PUBLISH_VERSION},
+    api::{
+        Condition, Truth, condition,
+        kubevela::{PUBLISH_VERSION, Phase},
+    },
     model::{Action, Finding, Link, Severity, State, Time, Unread},
     systems::{
         kubevela::{App, Depth, steps, tabs},
@@ -62,10 +65,8 @@ fn could_have_lost_its_tracker(app: &App, depth: Depth) -> bool {
     let generation = app.meta().generation;
     let is_ruled_out =
         app.publish_version().is_some() || generation == 1 || generation == app.status.latest_revision.revision;
-    app.has_succeeded()
-        && app.is_observed()
-        && !app.status.applied_resources.is_empty()
-        && (depth == Depth::Full || !is_ruled_out)
+    let is_settled = matches!(app.status.phase, Phase::Running | Phase::Unhealthy) && app.is_observed();
+    is_settled && !app.status.applied_resources.is_empty() && (depth == Depth::Full || !is_ruled_out)
 }
 
 fn lost(app: &App, trackers: &Trackers) -> Option<Finding> {
@@ -165,8 +166,25 @@ fn notes(ledger: &Ledger, world: &World) -> Vec<Finding> {
         .chain(rules::disagreements(ledger))
         .chain(rules::useless(ledger))
         .chain(rules::ignored_policies(ledger, world))
-        .chain([unpublished(ledger), doomed(ledger), left_over(ledger)].into_iter().flatten())
+        .chain(
+            [collected_after_failure(ledger), unpublished(ledger), doomed(ledger), left_over(ledger)]
+                .into_iter()
+                .flatten(),
+        )
         .collect()
+}
+
+fn collected_after_failure(ledger: &Ledger) -> Option<Finding> {
+    let policy = &ledger.policy;
+    let applies =
+        policy.continue_on_failure && !policy.keep_legacy_resource && ledger.app.status.phase == Phase::WorkflowFailed;
+    applies.then(|| {
+        warning(
+            "collected-after-failure",
+            "under continueOnFailure, earlier objects that this run did not reach are deleted",
+        )
+        .next("A run that succeeds makes them again, but not their data.")
+    })
 }
 
 fn unpublished(ledger: &Ledger) -> Option<Finding> {

@@ -18,8 +18,9 @@ use crate::{
 pub fn step_log(app: &App, stage: &Stage, world: &World) -> Option<LogSource> {
     let step = stage.record?;
     let streams = match declared(app, stage.name(), world) {
-        Ok(Some(log)) => streams(&log, &step.id, world),
+        Ok(Some(log)) => streams(&log, &step.id, world)?,
         Ok(None) => Vec::new(),
+        Err(Unread::Loading) => return None,
         Err(unread) => vec![absent("step", format!("Could not read where the step keeps its log: {unread}"))],
     };
     let of_component = || {
@@ -39,15 +40,16 @@ fn declared(app: &App, step: &str, world: &World) -> Read<Option<StepLog>> {
     Ok(serde_json::from_str::<LogConfig>(config).map_err(Unread::failed)?.remove(step))
 }
 
-fn streams(log: &StepLog, id: &str, world: &World) -> Vec<LogStream> {
-    let mut streams: Vec<_> = log.source.resources.iter().flat_map(|asked| of_pods(find(asked, world), "")).collect();
+/// `None` while the pods are loading: a log that is opened keeps the streams that it had then.
+fn streams(log: &StepLog, id: &str, world: &World) -> Option<Vec<LogStream>> {
+    let mut found: Vec<_> = log.source.resources.iter().map(|asked| of_pods(find(asked, world), "")).collect();
     if log.data {
-        streams.extend(of_pods(controller::pods(world), &format!(", lines with stepSessionID=\"{id}\"")));
+        found.push(of_pods(controller::pods(world), &format!(", lines with stepSessionID=\"{id}\"")));
     }
     if !log.source.url.is_empty() {
-        streams.push(absent("url", format!("The log is outside the cluster, at {}", log.source.url)));
+        found.push(Some(vec![absent("url", format!("The log is outside the cluster, at {}", log.source.url))]));
     }
-    streams
+    Some(found.into_iter().collect::<Option<Vec<_>>>()?.concat())
 }
 
 fn find(asked: &LoggingPods, world: &World) -> Read<Vec<Live<Pod>>> {
@@ -62,17 +64,18 @@ fn find(asked: &LoggingPods, world: &World) -> Read<Vec<Live<Pod>>> {
     Ok(Vec::from_iter(world.get(namespace, &asked.name)?))
 }
 
-fn of_pods(found: Read<Vec<Live<Pod>>>, hint: &str) -> Vec<LogStream> {
+fn of_pods(found: Read<Vec<Live<Pod>>>, hint: &str) -> Option<Vec<LogStream>> {
     let of_pod = |pod: &Live<Pod>| {
         let labelled =
             |stream: LogStream| LogStream { label: format!("{}/{}{hint}", pod.name(), stream.label), ..stream };
         pods::logs(pod).streams.into_iter().map(labelled).collect::<Vec<_>>()
     };
-    match found {
+    Some(match found {
         Ok(found) if found.is_empty() => vec![absent("pods", "The pods that held the log do not exist.".to_owned())],
         Ok(found) => found.iter().flat_map(of_pod).collect(),
+        Err(Unread::Loading) => return None,
         Err(unread) => vec![absent("pods", format!("Could not read the pods that hold the log: {unread}"))],
-    }
+    })
 }
 
 fn absent(label: &str, why: String) -> LogStream {
