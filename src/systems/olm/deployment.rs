@@ -13,7 +13,7 @@ use crate::{
         Condition, Live, Object, condition,
         olm::{BundleDeployment, Source},
     },
-    model::{Action, Column, Entry, Finding, Link, Page, Read, Shown, State, Summary, Unread, View},
+    model::{Action, Column, Entry, Finding, Link, Page, Read, Shown, State, Summary, Time, Unread, View},
     systems::shared::reconciler::{self, Cells},
     text,
     world::World,
@@ -38,11 +38,14 @@ pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
         .text("source", &source.kind)
         .text("provisioner", &deployment.spec.provisioner_class_name)
         .text("bundle", &deployment.status.active_bundle);
-    Ok(reconciler::summary(
-        &findings(&deployment, world),
-        conditions::last_change(&deployment.status.conditions),
-        cells,
-    ))
+    Ok(reconciler::summary(&findings(&deployment, world), since(&deployment, world), cells))
+}
+
+/// When its present state began. An upgrade that is stuck changes no condition, but it does make a Bundle.
+pub fn since(deployment: &Deployment, world: &World) -> Option<Time> {
+    let bundles = (!is_at_rest(deployment)).then(|| Bundles::of(deployment, world).ok()).flatten();
+    let attempted = bundles.and_then(|bundles| bundles.wanted()?.meta().creation_timestamp);
+    conditions::last_change(&deployment.status.conditions).max(attempted)
 }
 
 pub fn diagnose(object: &Arc<Object>, world: &World) -> Read<Vec<Finding>> {
@@ -111,7 +114,7 @@ fn blocker(deployment: &Deployment, world: &World) -> Finding {
     });
     let fault = in_bundle
         .or_else(|| unpack::finding(&deployment.object, source, status, world))
-        .or_else(|| invalid.map(|invalid| unpack::failed(source, invalid)))
+        .or_else(|| invalid.map(|invalid| not_valid(source, invalid)))
         .or_else(|| when(&status.conditions, "Installed", State::Failed).map(|failed| not_installed(source, failed)));
     let unread = bundles.err().filter(|unread| *unread != Unread::Loading);
     fault
@@ -127,6 +130,16 @@ fn at_limit(deployment: &Deployment, limit: &Condition, bundles: Option<Bundles>
         .evidence(extras.unwrap_or_default())
         .next("Prune the superseded Bundles. Until then not even a correct source is installed.")
         .link(Link::act("Prune", deployment.key().clone(), Action::PRUNE))
+}
+
+fn not_valid(source: &Source, invalid: &Condition) -> Finding {
+    if invalid.reason == "UnpackFailed" {
+        return unpack::failed(source, invalid);
+    }
+    let summary = format!("cannot load {}: {}", source.short(), gist(invalid));
+    Finding::new("cannot-load-bundle", State::Failed, summary)
+        .evidence(quoted(invalid))
+        .next("Check the bundle's layout and its provisioner's log.")
 }
 
 fn not_installed(source: &Source, failed: &Condition) -> Finding {
