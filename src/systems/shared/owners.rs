@@ -59,6 +59,7 @@ struct Listed {
 }
 
 /// The listed objects whose inventory holds this one, or one of its owners. `name` may be `NAMESPACE/NAME`.
+/// It looks beyond `-n`, since an app is seldom in the namespace of what it deploys.
 pub fn owners(kind: &str, name: &str, world: &World) -> Read<Vec<Ref>> {
     let (namespace, name) = name.split_once('/').unwrap_or(("", name));
     let kind = SHORT_NAMES.iter().find(|(short, _)| short.eq_ignore_ascii_case(kind)).map_or(kind, |(_, long)| long);

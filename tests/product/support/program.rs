@@ -13,6 +13,9 @@ use tempfile::TempDir;
 
 use super::Terminal;
 
+/// Sample apps name repositories that Git must not go looking for.
+const NO_REMOTE_GIT: &str = "[url \"/no-such-repository/\"]\ninsteadOf = https://\n";
+
 #[derive(Clone)]
 pub struct Program {
     binary: PathBuf,
@@ -36,6 +39,7 @@ pub fn syncdeck() -> Program {
 impl Program {
     pub fn other(binary: impl Into<PathBuf>) -> Self {
         let home = tempfile::tempdir().unwrap();
+        fs::write(home.path().join(".gitconfig"), NO_REMOTE_GIT).unwrap();
         let variables = [
             ("PATH", std::env::var_os("PATH").unwrap()),
             ("HOME", home.path().into()),
