@@ -37,14 +37,11 @@ fn a_failed_sync_is_final_from_3_3_and_repeated_before() {
 }
 
 #[test]
-fn a_failure_of_the_last_commit_does_not_block_the_next() {
-    for shop in [
-        Shop::at_step_two("Waiting", behind(ran("Failed", OLD))).of_old_controller(),
-        Shop::at_step_two("Progressing", behind(ran("Failed", OLD)))
-            .entry("stage-eu", json!({"targetRevisions": [OLD]})),
-    ] {
-        assert_eq!(shop.rollout()["blockers"], json!([]));
-    }
+fn a_failure_of_the_last_commit_is_not_blamed_on_the_next() {
+    let waiting = Shop::at_step_two("Waiting", behind(ran("Failed", OLD))).of_old_controller();
+    assert_eq!(waiting.rollout()["blockers"], json!([]));
+    let unnoticed = Shop::at_step_two("Progressing", behind(ran("Failed", OLD)));
+    held_by_stage_eu(unnoticed.entry("stage-eu", json!({"targetRevisions": [OLD]})), "blocker-new-revision");
 }
 
 #[test]

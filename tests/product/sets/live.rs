@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::shop::{Shop, codes};
+use super::shop::{NEW, Shop, codes, ran};
 use crate::support::Server;
 
 #[test]
@@ -27,4 +27,29 @@ fn apps_that_may_not_be_listed_make_a_set_unknown_not_empty() {
     let program = scene.syncdeck().args(["--as", &user]);
     assert_eq!(program.json("get appsets")[0]["state"], "unknown");
     assert_eq!(codes(&program.json("why appset/shop")), ["apps-unreadable"]);
+}
+
+#[test]
+fn one_key_shows_the_step_the_blocker_and_what_ran_early_and_one_more_opens_the_blocker() {
+    let early = json!({"status": {"sync": {"status": "Synced"}, "operationState": ran("Succeeded", NEW)}});
+    let shop = Shop::failed().app("prod", "Healthy", early).plus("lab", 0).waiting("lab");
+    let mut terminal = shop.files().terminal("", 80, 24);
+    terminal.wait_for("stage-eu").press("2").wait_for("Held at step 2").press("\r");
+    terminal.wait_for("2 env In (staging)").wait_for("Step 3 ran ahead").wait_for("lab matches no step");
+    terminal.press("\r").wait_for("shop › stage-eu");
+}
+
+#[test]
+fn the_board_follows_the_rollout_and_keeps_its_transitions() {
+    let scene = Server::shared().scene();
+    let set = Shop::failed().create(&scene);
+    let mut terminal = scene.syncdeck().terminal("", 120, 40);
+    terminal.wait_for("stage-eu").press("2").wait_for("Held at step 2").press("\t").wait_for("waits for step 2");
+    let done = Shop::rolled_out();
+    for mut app in done.apps {
+        app["metadata"]["namespace"] = json!(scene.namespace);
+        scene.patch_status(&app, app["status"].clone());
+    }
+    scene.patch_status(&set, done.set["status"].clone());
+    terminal.wait_for("Rolled out: 4 apps in 3 steps").wait_for("Transitions seen");
 }

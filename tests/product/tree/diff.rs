@@ -62,7 +62,7 @@ fn it_shows_updates_creations_and_prunes_and_leaves_out_hooks_and_ignored_fields
     redis.set(KEY, &gzip(&json!(comparison)));
     let program =
         with_redis(&[app("web", &[out_of_sync(&deployment("")), out_of_sync(&old), out_of_sync(&new)])], &redis);
-    let ran = program.run("diff app/web").exits(1).says("1 to create, 1 to update, 1 to prune at 9f2c1ab");
+    let ran = program.run("diff app/web").exits(1).says("1 to create, 1 to update, 1 no longer in Git at 9f2c1ab");
     #[rustfmt::skip]
     assert_eq!(changed_lines(&ran), [
         "-apiVersion: v1", "-kind: ConfigMap", "-metadata:", "-  name: a",

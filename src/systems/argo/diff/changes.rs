@@ -13,6 +13,8 @@ use crate::{
     world::redis::{Compared, Digest},
 };
 
+pub const NOT_IN_GIT: &str = "no longer in Git";
+
 pub struct Changes(pub Vec<Arc<Change>>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
@@ -122,11 +124,15 @@ fn differences(out: &mut String, path: &str, old: &Value, new: &Value) {
     }
 }
 
-/// `1 to create, 2 to update`.
+/// `1 to create, 2 to update`. What is no longer in Git goes only with a prune, and only if nothing protects it.
 pub fn tally(changes: &[Arc<Change>]) -> String {
-    let counts = changes.iter().counts_by(|change| <&str>::from(change.effect));
-    let told = [Effect::Create, Effect::Update, Effect::Prune].map(<&str>::from);
-    told.iter().filter_map(|effect| Some(format!("{} to {effect}", text::count(*counts.get(effect)?)))).join(", ")
+    let told = [(Effect::Create, "to create"), (Effect::Update, "to update"), (Effect::Prune, NOT_IN_GIT)];
+    let counted = told.map(|(effect, words)| (changes.iter().filter(|change| change.effect == effect).count(), words));
+    counted
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, words)| format!("{} {words}", text::count(*count)))
+        .join(", ")
 }
 
 pub fn out_of_date() -> Unread {

@@ -7,7 +7,7 @@ mod render;
 
 use std::{collections::HashSet, sync::Arc};
 
-use changes::{Change, Changes};
+use changes::{Change, Changes, Effect};
 pub use fold::{Folded, folded};
 use itertools::Itertools;
 use render::Style;
@@ -36,20 +36,16 @@ const PREVIEW_LINES: usize = 120;
 
 /// What a sync of the app would change, for the sync dialog.
 pub fn preview(app: &Arc<Object>, world: &World) -> Read<Vec<Block>> {
-    let mut page = Diff::read(app, world)?.page(&View::default(), world);
-    let mut room = PREVIEW_LINES;
-    let mut left_out = 0;
-    for block in &mut page.blocks {
-        if let Block::Verbatim(lines) = block {
-            left_out += lines.len().saturating_sub(room);
-            lines.truncate(room);
-            room -= lines.len();
-        }
+    let diff = Diff::read(app, world)?;
+    let Some(changes) = diff.changes.as_ref().ok().filter(|changes| !changes.is_empty()) else {
+        return Ok(diff.page(&View::default(), world).blocks);
+    };
+    let updates_first = changes.iter().sorted_by_key(|change| change.effect != Effect::Update);
+    let mut lines: Vec<_> = updates_first.flat_map(|change| render::brief(change)).take(PREVIEW_LINES + 1).collect();
+    if let Some(past_the_end) = lines.get_mut(PREVIEW_LINES) {
+        *past_the_end = Tone::Dim.on("… the Diff tab has the rest");
     }
-    if left_out > 0 {
-        page.paragraph(Tone::Dim.on(format!("… and {} in the Diff tab", text::plural(left_out, "more line"))));
-    }
-    Ok(page.blocks)
+    Ok(vec![Block::Verbatim(lines)])
 }
 
 /// Whether anything differs.
@@ -129,7 +125,7 @@ fn out_of_sync(app: &Application) -> impl Iterator<Item = &ResourceStatus> {
 }
 
 fn differing_entry(resource: &ResourceStatus) -> Entry {
-    let state = if resource.requires_pruning { "to be pruned" } else { "OutOfSync" };
+    let state = if resource.requires_pruning { changes::NOT_IN_GIT } else { "OutOfSync" };
     Entry::new([resource.id.to_string().into(), Tone::Dim.on(resource.id.namespace.as_str()), Tone::Warning.on(state)])
 }
 

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 use similar::{ChangeTag, DiffOp, InlineChange, TextDiff, udiff::UnifiedHunkHeader};
 
-use super::changes::{Change, Effect};
+use super::changes::{Change, Effect, NOT_IN_GIT};
 use crate::model::{Block, Page, Text, Tone, View};
 
 const VARIANTS: [&str; 2] = ["unified", "side by side"];
@@ -38,7 +38,7 @@ impl Style {
 
     pub fn blocks(self, change: &Change) -> Vec<Block> {
         let [live, desired] = if self.whole { &change.whole } else { &change.tidy };
-        let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(live.as_str(), desired.as_str());
+        let diff = lines_diff(live, desired);
         let hunks = diff.grouped_ops(CONTEXT);
         let [old, new] = names(change).map(|name| Tone::Heading.on(name));
         let lines =
@@ -61,13 +61,34 @@ impl Style {
     }
 }
 
+/// For a dialog: one line for the resource, one of context, and none for what a prune would take whole.
+pub fn brief(change: &Change) -> Vec<Text> {
+    let name = Tone::Heading.on(change.id.to_string());
+    let [live, desired] = &change.tidy;
+    let diff = lines_diff(live, desired);
+    match change.effect {
+        Effect::Prune => vec![name + Tone::Removed.on(format!("  {NOT_IN_GIT}"))],
+        _ => {
+            let ops = diff.grouped_ops(1).concat();
+            [name]
+                .into_iter()
+                .chain(ops.iter().flat_map(|op| diff.iter_inline_changes(op)).map(|line| draw(&line)))
+                .collect()
+        }
+    }
+}
+
+fn lines_diff<'a>(live: &'a str, desired: &'a str) -> TextDiff<'a, 'a, str> {
+    TextDiff::configure().timeout(PATIENCE).diff_lines(live, desired)
+}
+
 fn names(change: &Change) -> [String; 2] {
     let id = &change.id;
     let path = [&id.group, &id.kind, &id.namespace, &id.name].iter().filter(|part| !part.is_empty()).join("/");
-    let absent = |effect, note| if change.effect == effect { note } else { "" };
+    let absent = |effect, note: &str| if change.effect == effect { format!(" ({note})") } else { String::new() };
     [
-        format!("--- live/{path}{}", absent(Effect::Create, " (does not exist)")),
-        format!("+++ desired/{path}{}", absent(Effect::Prune, " (to be pruned)")),
+        format!("--- live/{path}{}", absent(Effect::Create, "does not exist")),
+        format!("+++ desired/{path}{}", absent(Effect::Prune, NOT_IN_GIT)),
     ]
 }
 
@@ -90,7 +111,7 @@ fn paired(lines: Vec<(ChangeTag, Text)>) -> impl Iterator<Item = (Text, Text)> {
 pub fn json(change: &Change) -> Value {
     let mut value = json!(change.id);
     let [live, desired] = &change.whole;
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(live.as_str(), desired.as_str());
+    let diff = lines_diff(live, desired);
     value["change"] = <&str>::from(change.effect).into();
     value["diff"] = diff.unified_diff().context_radius(CONTEXT).to_string().into();
     value

@@ -37,6 +37,8 @@ pub enum Hold {
     SyncStuck,
     Unhealthy,
     StillOutOfSync,
+    /// It has seen a commit since its turn ended, which by itself does not wake the controller.
+    NewRevision,
     /// 2.12 to 2.14.2: its entry waits for a revision that a newer commit replaced.
     StaleTarget,
     /// The set's policy withholds updates, and a sync is written as one.
@@ -196,12 +198,14 @@ impl Judge<'_> {
         }
     }
 
-    /// A new revision is about to give the app a new turn, whatever became of the last.
     fn out_of_sync(&self, member: &Member, app: &AppFacts) -> Option<Hold> {
-        let is_final = self.rollout.machine == Machine::ByRevision
-            && !has_new_revision(member, app)
-            && is_over(last_activity(member), TO_SETTLE, self.world);
-        is_final.then_some(if app.phase.is_failure() { Hold::SyncFailed } else { Hold::StillOutOfSync })
+        if self.rollout.machine == Machine::ByDrift || !is_over(last_activity(member), TO_SETTLE, self.world) {
+            None
+        } else if has_new_revision(member, app) {
+            (!self.rollout.is_refreshing()).then_some(Hold::NewRevision)
+        } else {
+            Some(if app.phase.is_failure() { Hold::SyncFailed } else { Hold::StillOutOfSync })
+        }
     }
 }
 

@@ -19,7 +19,7 @@ use crate::{
         Condition, Live, Object, Typed,
         argo::{
             Application, Health, Phase, SyncState, Version,
-            set::{AppEntry, ApplicationSet, StepRule, Turn},
+            set::{AppEntry, ApplicationSet, SET_REFRESH_ANNOTATION, StepRule, Turn},
         },
     },
     generate,
@@ -134,6 +134,10 @@ impl Rollout {
         self.error.as_ref().is_some_and(stops_the_pass) || self.is_deleting()
     }
 
+    pub fn is_refreshing(&self) -> bool {
+        self.set.meta().annotation(SET_REFRESH_ANNOTATION).is_some()
+    }
+
     pub fn is_deleting(&self) -> bool {
         self.set.meta().deletion_timestamp.is_some()
     }
@@ -168,7 +172,7 @@ impl Rollout {
     /// When the step's turn came: at the start of the rollout, or when the last app before it finished.
     pub fn opened(&self, step: &Step) -> Option<Time> {
         let unfinished = self.stepped().filter(|member| !member.is_finished);
-        let began = unfinished.filter_map(Member::since).chain(self.timeline.began).min();
+        let began = self.timeline.began.or_else(|| unfinished.filter_map(Member::since).min());
         self.steps.iter().take(step.number - 1).filter_map(Step::last_change).chain(began).max()
     }
 

@@ -1,7 +1,7 @@
 //! The transitions seen while a set is watched. Its status keeps only each app's latest.
 
 use std::{
-    collections::{HashMap, VecDeque},
+    collections::{HashMap, HashSet, VecDeque},
     sync::Arc,
 };
 
@@ -42,11 +42,9 @@ impl Timeline {
 
     fn after(&self, set: &Set, now: Time) -> Self {
         let entries = &set.status.entries;
-        let began = unfinished(entries).filter_map(|entry| entry.last_transition_time).min();
-        let goes_on = unfinished(&self.entries).next().is_some();
         let mut next = Self {
             transitions: self.transitions.clone(),
-            began: if goes_on { self.began.or(began) } else { began.or(self.began) },
+            began: self.start(entries),
             refresh_seen: set.meta().annotation(SET_REFRESH_ANNOTATION).map(|_| self.refresh_seen.unwrap_or(now)),
             entries: entries.clone(),
             laps: self.laps.clone(),
@@ -54,11 +52,23 @@ impl Timeline {
         let before: HashMap<&str, &AppEntry> = self.entries.iter().map(|it| (it.application.as_str(), &**it)).collect();
         for entry in entries {
             match before.get(entry.application.as_str()) {
-                Some(old) if old.status != entry.status => next.note(old, entry),
+                Some(old) if (&old.status, &old.target_revisions) != (&entry.status, &entry.target_revisions) => {
+                    next.note(old, entry)
+                }
                 _ => {}
             }
         }
         next
+    }
+
+    /// A revision that no entry had before starts a rollout anew, even while the last is under way.
+    fn start(&self, entries: &[Arc<AppEntry>]) -> Option<Time> {
+        let known: HashSet<_> = self.entries.iter().map(|entry| &entry.target_revisions).collect();
+        let fresh = entries.iter().filter(|entry| !known.is_empty() && !known.contains(&entry.target_revisions));
+        let restarted = fresh.filter_map(|entry| entry.last_transition_time).min();
+        let began = unfinished(entries).filter_map(|entry| entry.last_transition_time).min();
+        let goes_on = unfinished(&self.entries).next().is_some();
+        restarted.or(if goes_on { self.began.or(began) } else { began.or(self.began) })
     }
 
     fn note(&mut self, old: &AppEntry, new: &Arc<AppEntry>) {
@@ -76,4 +86,45 @@ impl Timeline {
 
 fn unfinished(entries: &[Arc<AppEntry>]) -> impl Iterator<Item = &Arc<AppEntry>> {
     entries.iter().filter(|entry| entry.status != Turn::Healthy && entry.step_number().is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::DateTime;
+    use serde_json::json;
+
+    use super::*;
+
+    fn at(second: i64) -> Time {
+        DateTime::from_timestamp(second, 0).unwrap()
+    }
+
+    /// One app's entry as it reads each second: its status and target revision.
+    fn watch(versions: &[(&str, &str)]) -> Timeline {
+        versions.iter().zip(0..).fold(Timeline::default(), |timeline, ((status, revision), second)| {
+            let entry = json!({
+                "application": "dev", "step": "1", "status": status,
+                "targetRevisions": [revision], "lastTransitionTime": at(second),
+            });
+            let set = json!({"metadata": {}, "status": {"applicationStatus": [entry]}});
+            timeline.after(&Arc::new(Object::from_value("test", &set).unwrap()).typed().unwrap(), at(second))
+        })
+    }
+
+    #[test]
+    fn a_rollout_begins_when_it_leaves_rest_or_takes_a_new_revision() {
+        let held = [("Healthy", "a"), ("Waiting", "a"), ("Progressing", "a")];
+        assert_eq!(watch(&held[..1]).began, None);
+        assert_eq!(watch(&held).began, Some(at(1)));
+        let fixed = watch(&[&held[..], &[("Waiting", "b"), ("Healthy", "b")]].concat());
+        assert_eq!((fixed.began, fixed.transitions.len()), (Some(at(3)), 4));
+    }
+
+    #[test]
+    fn laps_are_counted_until_a_new_revision_and_transitions_are_capped() {
+        let cycling = [("Progressing", "a"), ("Waiting", "a")].repeat(150);
+        let timeline = watch(&cycling);
+        assert_eq!((timeline.laps("dev"), timeline.transitions.len()), (150, MOST_TRANSITIONS));
+        assert_eq!(watch(&[&cycling[..], &[("Waiting", "b")]].concat()).laps("dev"), 0);
+    }
 }

@@ -9,7 +9,7 @@ use crate::{
     systems::argo::set::{
         controllers::Controllers,
         hold::{Hold, is_stuck_in_slot},
-        plans::{brake, gate_offer},
+        plans::{brake, gate_offer, restart_offer},
         rollout::{Member, Rollout, Step},
     },
     text,
@@ -84,6 +84,7 @@ impl Held<'_> {
             Hold::SyncStuck => self.stuck(),
             Hold::Unhealthy => self.unhealthy(),
             Hold::StillOutOfSync => self.out_of_sync(),
+            Hold::NewRevision => self.new_revision(),
             Hold::StaleTarget => self
                 .held("blocker-stale-target", State::Attention, "deployed a newer commit than the rollout waits for")
                 .next("Remove the app's entry from the set's status, or upgrade Argo CD past 2.14.2."),
@@ -162,6 +163,15 @@ impl Held<'_> {
         let claim = format!("synced but {} OutOfSync", agree(self.members, "stays", "stay"));
         let diff = self.first.key().map(|app| Link::tab(app.clone(), "Diff"));
         self.held(code, State::Attention, &with_cause(claim, &cause)).next(next).link(diff)
+    }
+
+    fn new_revision(&self) -> Finding {
+        let (has, revision) = (agree(self.members, "has", "have"), self.first.revision());
+        let claim = format!("{has} a new commit, {revision}, that the rollout has not taken up");
+        self.held("blocker-new-revision", State::Attention, &claim)
+            .evidence("A new revision alone does not wake the controller, and earlier steps may not have seen it.")
+            .next(format!("To deploy it, {}.", self.restart()))
+            .link(Link::Act(restart_offer(&self.rollout.set)))
     }
 
     fn withheld(&self) -> Finding {

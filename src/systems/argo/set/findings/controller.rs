@@ -6,7 +6,7 @@ use super::{Diagnosis, agree, listing, names, quote, with_cause};
 use crate::{
     api::{
         Condition,
-        argo::{Health, Version, set::SET_REFRESH_ANNOTATION},
+        argo::{Health, Version},
     },
     model::{Finding, Link, Severity, State},
     systems::argo::set::{
@@ -39,7 +39,7 @@ pub fn find(rollout: &Rollout, world: &World, found: &mut Diagnosis) {
                 )),
             }
         }
-        None if set.meta().annotation(SET_REFRESH_ANNOTATION).is_some() => {
+        None if rollout.is_refreshing() => {
             let is_late = is_over(rollout.timeline.refresh_seen.or(Some(world.now())), TO_ACT, world);
             match silence(set, "has not answered a refresh", is_late, world) {
                 Some(silent) => found.stops.push(silent),

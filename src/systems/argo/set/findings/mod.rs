@@ -111,7 +111,8 @@ fn under_way(rollout: &Rollout, world: &World) -> Option<Finding> {
         .iter()
         .filter(|member| !member.is_finished || member.facts().is_some_and(is_syncing))
         .partition(|member| member.turn().takes_slot() || member.facts().is_some_and(is_syncing));
-    let cause = shared_why(&active, world);
+    let is_moving = active.iter().all(|member| member.state(world.now()) == State::Progressing);
+    let cause = if is_moving { shared_why(&active, world) } else { String::new() };
     let awaited = if active.is_empty() { idle } else { active };
     let first = awaited.first()?;
     let tally = format!("{} of {}", text::count(step.finished), text::plural(step.members.len(), "app"));

@@ -87,7 +87,7 @@ fn has_deployed(app: &AppFacts) -> bool {
 
 /// Whether `one` began to deploy a revision that `other` lacks after `other` last looked.
 fn deploys_unseen(one: &AppFacts, other: &AppFacts) -> bool {
-    one.ran_revision && one.revision != other.revision && one.started_at >= other.reconciled_at
+    (one.ran_revision || is_syncing(one)) && one.revision != other.revision && one.started_at >= other.reconciled_at
 }
 
 fn overtook(later: Placed, earlier: Placed) -> bool {

@@ -10,13 +10,14 @@ use super::{
 };
 use crate::{
     api::{Object, argo::set::Turn},
-    model::{Block, Entry, Finding, Link, Page, Read, Severity, State, Text, Tone, View},
+    model::{Block, Entry, Finding, Link, LogSource, Page, Read, Severity, State, Text, Tone, View},
     systems::{
         argo::{
             app, diff,
             set::{
                 findings::Diagnosis,
-                plans::sync_offer,
+                hold::Hold,
+                plans::{blocker_offer, sync_offer},
                 rollout::{Depth, Member, Order, Rollout, Step, keys},
             },
         },
@@ -61,12 +62,13 @@ pub fn show(set: &Arc<Object>, view: &View, world: &World) -> Read<Page> {
     let mut page = Page::default();
     match view.focus.as_deref().and_then(Focus::parse) {
         Some(Focus::Diff(number)) => return diff::folded(&keys(members_of(rollout, number)), view, world),
-        Some(Focus::Apps(number)) => section(&mut page, rollout, number, usize::MAX, world),
+        Some(Focus::Apps(number)) => page.table(&STEP_HEADER, section(rollout, number, usize::MAX, world)),
         None => {
             summary(&mut page, rollout, world);
-            for number in (1..=rollout.steps.len()).chain([0]) {
-                section(&mut page, rollout, number, MOST_APPS, world);
-            }
+            // One table, so that the steps' columns line up.
+            let numbers =
+                (1..=rollout.steps.len()).chain([0]).filter(|&number| !members_of(rollout, number).is_empty());
+            page.table(&STEP_HEADER, numbers.flat_map(|number| section(rollout, number, MOST_APPS, world)));
             timeline(&mut page, rollout, world);
         }
     }
@@ -88,6 +90,7 @@ fn summary(page: &mut Page, rollout: &Rollout, world: &World) {
     if let Some(lead) = &lead {
         first = first.link(lead.link.clone()).log(lead.log.clone());
     }
+    first.offers.extend(blocker_offer(rollout));
     page.table(&[], [first]);
     page.blocks.push(steps_table(rollout, world));
     let others = diagnosis.into_findings().into_iter().filter(|finding| Some(finding) != lead.as_ref());
@@ -180,43 +183,36 @@ fn note(step: &Step, rollout: &Rollout, world: &World) -> String {
     time.into_iter().chain(limit).join(", ")
 }
 
-/// A step's apps, those that hold it first.
-fn section(page: &mut Page, rollout: &Rollout, number: usize, most: usize, world: &World) {
+/// A step's title and its apps, those that hold it first.
+fn section(rollout: &Rollout, number: usize, most: usize, world: &World) -> Vec<Entry> {
     let members = members_of(rollout, number);
-    if members.is_empty() && most != usize::MAX {
-        return;
-    }
-    page.heading(match rollout.steps.iter().find(|step| step.number == number) {
+    let title = match rollout.steps.iter().find(|step| step.number == number) {
         None => "In no step".to_owned(),
-        Some(_) if rollout.order != Order::Steps => "Apps".to_owned(),
+        Some(_) if rollout.order != Order::Steps => "All apps".to_owned(),
         Some(step) => format!("Step {number}: {}", step.rule),
-    });
-    let rank = |member: &&Member| {
-        (
-            member.hold.is_none(),
-            bearing(member, rollout, world).unwrap_or(State::Progressing),
-            !member.turn().takes_slot(),
-        )
     };
-    let shown = members.iter().sorted_by_cached_key(rank).take(most);
-    page.table(&STEP_HEADER, shown.map(|member| with_log(step_entry(member, rollout, world), member, most, world)));
-    let more = members
-        .len()
-        .checked_sub(most)
-        .filter(|&more| more > 0)
-        .map(|more| (format!("  … and {} more", text::count(more)), Focus::Apps(number)));
-    let diff = (most == usize::MAX && !members.is_empty())
-        .then(|| ("What syncing these apps would change".to_owned(), Focus::Diff(number)));
-    if let Some((label, focus)) = more.or(diff) {
-        page.table(&[], [Entry::new([Tone::Accent.on(label)]).id(format!("more {number}")).link(focus.link(rollout))]);
+    let link = |label: String, focus: Focus| {
+        Entry::new([Tone::Accent.on(label)]).id(format!("more {number}")).link(focus.link(rollout))
+    };
+    let is_opened = most > MOST_APPS;
+    let rank = |member: &&Member| {
+        let bearing = bearing(member, rollout, world).unwrap_or(State::Progressing);
+        (member.hold.is_none(), bearing, !member.turn().takes_slot())
+    };
+    // An opened step can hold thousands of blockers, too many to diagnose.
+    let line = |member| step_entry(member, rollout, world).log((!is_opened).then(|| hook_log(member, world)).flatten());
+    let mut entries = vec![Entry::new([Tone::Heading.on(title)])];
+    entries.extend(is_opened.then(|| link("  What syncing these apps would change".to_owned(), Focus::Diff(number))));
+    entries.extend(members.iter().sorted_by_cached_key(rank).take(most).map(line));
+    if members.len() > most {
+        entries.push(link(format!("  … and {} more", text::count(members.len() - most)), Focus::Apps(number)));
     }
+    entries
 }
 
-/// Gives a blocker its failed hook's log. An opened step can hold thousands, too many to diagnose.
-fn with_log(entry: Entry, member: &Member, most: usize, world: &World) -> Entry {
-    let app = member.key().filter(|_| member.hold.is_some_and(|hold| hold.lies_in_app()) && most <= MOST_APPS);
-    let findings = app.and_then(|app| app::diagnose(&world.existing(app).ok()?, world).ok());
-    entry.log(findings.into_iter().flatten().find_map(|finding| finding.log))
+fn hook_log(member: &Member, world: &World) -> Option<LogSource> {
+    let app = member.key().filter(|_| member.hold.is_some_and(Hold::lies_in_app))?;
+    app::diagnose(&world.existing(app).ok()?, world).ok()?.into_iter().find_map(|finding| finding.log)
 }
 
 fn timeline(page: &mut Page, rollout: &Rollout, world: &World) {

@@ -13,7 +13,7 @@ use crate::{
     world::World,
 };
 
-pub const STEP_HEADER: [&str; 6] = ["  APP", "TURN", "SYNC", "HEALTH", "OPERATION", "REVISION"];
+pub const STEP_HEADER: [&str; 6] = ["  APP", "TURN", "AGE", "SYNC", "HEALTH", "OPERATION"];
 
 /// How the app bears on the rollout, which is not its own state: one that waits for its turn is meant to be behind.
 pub fn bearing(member: &Member, rollout: &Rollout, world: &World) -> Option<State> {
@@ -41,18 +41,19 @@ pub fn turn_tone(turn: &Turn) -> Tone {
     }
 }
 
-/// A line under [`STEP_HEADER`]. The message shares the last cell, which a narrow screen moves to a line of its own.
+/// A line under [`STEP_HEADER`]. Much shares the last cell, which a narrow screen moves to a line of its own.
 pub fn step_entry(member: &Member, rollout: &Rollout, world: &World) -> Entry {
-    let turn = member.turn();
     let [sync, health, operation, revision] = live_cells(member);
-    let message = match &member.entry {
-        Some(entry) => {
-            Tone::Dim.on(format!("{}, ", gist(&entry.message))) + age_cell(member.since(), world) + Tone::Dim.on(" ago")
-        }
-        None => why(member, world),
-    };
-    let turn = turn_tone(turn).on(turn.as_str());
-    entry(member, [name(member, rollout, world), turn, sync, health, operation, revision + "  " + message])
+    let padding = " ".repeat("Terminating".len().saturating_sub(operation.to_string().len()) + 1);
+    let mut rest = operation + padding + revision + "  ";
+    if let Some(entry) = &member.entry {
+        rest = rest + Tone::Dim.on(gist(&entry.message)) + "  ";
+    }
+    if member.row.is_none() || member.hold.is_some_and(Hold::lies_in_app) {
+        rest = rest + why(member, world);
+    }
+    let turn = turn_tone(member.turn()).on(member.turn().as_str());
+    entry(member, [name(member, rollout, world), turn, age_cell(member.since(), world), sync, health, rest])
 }
 
 pub fn apps_table(rollout: &Rollout, world: &World) -> Block {

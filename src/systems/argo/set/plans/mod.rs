@@ -66,7 +66,7 @@ pub fn gate_offer(rollout: &Rollout) -> Option<Offer> {
 }
 
 /// For the blockers that a sync by hand can get past.
-fn blocker_offer(rollout: &Rollout) -> Option<Offer> {
+pub fn blocker_offer(rollout: &Rollout) -> Option<Offer> {
     let blockers: Vec<_> = rollout
         .blockers()
         .filter(|member| {
