@@ -9,6 +9,13 @@ use crate::{
 };
 
 pub const REFRESH_ANNOTATION: &str = "argocd.argoproj.io/refresh";
+pub const SYNC_OPTIONS_ANNOTATION: &str = "argocd.argoproj.io/sync-options";
+pub const DELETION_APPROVED_ANNOTATION: &str = "argocd.argoproj.io/deletion-approved";
+pub const SKIP_RECONCILE_ANNOTATION: &str = "argocd.argoproj.io/skip-reconcile";
+/// Keeps a hook until its result is recorded.
+pub const HOOK_FINALIZER: &str = "argocd.argoproj.io/hook-finalizer";
+/// Makes a deletion cascade. It may end in `/foreground` or `/background`.
+pub const RESOURCES_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 
 pub const WORKFLOW: Type = Type::known("argoproj.io", "Workflow");
 /// The kinds of hook that run containers.
@@ -364,6 +371,13 @@ impl Revisions {
 
     pub fn short(&self) -> String {
         self.all().iter().map(|revision| crate::text::short_revision(revision)).collect::<Vec<_>>().join(",")
+    }
+}
+
+impl ResourceStatus {
+    /// Live hooks carry `requiresPruning` too, as does everything after a failed render.
+    pub fn awaits_pruning(&self) -> bool {
+        self.requires_pruning && !self.hook && self.status == SyncState::OutOfSync
     }
 }
 

@@ -8,8 +8,11 @@ use crate::{model::Finding, text};
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let target = &report.target;
     writeln!(out, "# {} {}: {}\n", plain(&target.ty.kind), plain(&target.name), <&str>::from(report.state))?;
-    let namespace = if target.namespace.is_empty() { String::new() } else { format!("namespace {}, ", plain(&target.namespace)) };
-    writeln!(out, "As of {}, in {namespace}context {}.\n\n## Findings\n", text::timestamp(report.at), plain(&target.context))?;
+    writeln!(out, "- As of: {}\n- Read from: {}", text::timestamp(report.at), plain(&target.context))?;
+    if !target.namespace.is_empty() {
+        writeln!(out, "- Namespace: {}", plain(&target.namespace))?;
+    }
+    writeln!(out, "\n## Findings\n")?;
     if report.findings.is_empty() {
         writeln!(out, "Nothing is wrong.\n")?;
     }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{
-    api::{Condition, Object, Typed, argo::Application},
+    api::{Object, Typed, argo::Application},
     model::{Finding, LogOrigin, LogSource, Read, Ref, State, Time, state_of},
     systems::{
         Kind,
@@ -45,18 +45,6 @@ pub struct Log {
     pub text: String,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Reported {
-    status: Conditions,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Conditions {
-    conditions: Vec<Condition>,
-}
-
 pub fn gather(kind: &Kind, object: &Arc<Object>, world: &World) -> Read<Report> {
     let (findings, events) = ((kind.diagnose)(object, world), events_of(&object.key, world));
     let findings = findings?;
@@ -78,8 +66,7 @@ pub fn gather(kind: &Kind, object: &Arc<Object>, world: &World) -> Read<Report> 
 }
 
 fn own_moments(object: &Object) -> Vec<(Time, String)> {
-    let conditions = object.parse_as::<Reported>().unwrap_or_default().status.conditions;
-    let conditions = conditions.into_iter().map(|each| {
+    let conditions = app::conditions_of(object).into_iter().map(|each| {
         let told = [each.kind.as_str(), each.status.as_str(), &each.reason].into_iter().filter(|word| !word.is_empty()).join(" ");
         (each.last_transition_time, format!("Condition {told}: {}", each.message))
     });

@@ -205,7 +205,7 @@ impl Recorder {
         };
         self.followed.retain(|app, followed| match followed.idle_since.map(|since| since.elapsed()) {
             Some(idle) if idle > LINGER => idle < LINGER_WHILE_RUNNING && is_running(app),
-            _ => true,
+            _ => self.fleet.is_watched(&app.context),
         });
         self.sites.retain(|_, site| site.keep_serving(&self.followed));
         self.captures.retain(|app| self.followed.contains_key(app));

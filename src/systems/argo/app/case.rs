@@ -2,9 +2,11 @@
 
 use std::{cell::OnceCell, sync::Arc};
 
+use serde::Deserialize;
+
 use crate::{
     api::{
-        Live, Object, Typed,
+        Condition, Live, Object, Typed,
         argo::{Application, ResourceId, WORKFLOW},
         core::{DAEMON_SET, DEPLOYMENT, Event, JOB, Pod, REPLICA_SET, STATEFUL_SET, Workload},
     },
@@ -103,4 +105,18 @@ impl<'w> Case<'w> {
 
 pub fn warnings_in(namespace: &str) -> Query {
     Query::new(Event::TYPE, namespace).field("type", "Warning")
+}
+
+/// The conditions of an object of any kind; none if they are not in the usual shape.
+pub fn conditions_of(object: &Object) -> Vec<Condition> {
+    #[derive(Deserialize)]
+    struct Reported {
+        status: Status,
+    }
+    #[derive(Deserialize)]
+    struct Status {
+        conditions: Vec<Condition>,
+    }
+
+    object.parse_as().map(|Reported { status }| status.conditions).unwrap_or_default()
 }

@@ -6,12 +6,10 @@ use serde::{Deserialize, de::IgnoredAny};
 use crate::{
     api::{
         Object,
-        argo::{Contents, Health, HealthStatus, HydratorStatus, Phase, REFRESH_ANNOTATION, Revisions, Source, Spec, SyncState},
+        argo::{Contents, Health, HealthStatus, HydratorStatus, Phase, REFRESH_ANNOTATION, Revisions, SKIP_RECONCILE_ANNOTATION, Source, Spec, SyncState},
     },
     model::{Cell, Column, Facts, Read, Shown, State, Str, Time, Tone},
 };
-
-pub(super) const SKIP_RECONCILE: &str = "argocd.argoproj.io/skip-reconcile";
 
 pub const COLUMNS: &[Column] = &[
     Column::new("sync", "SYNC", 9, Shown::Always).served_as("Sync Status"),
@@ -119,7 +117,7 @@ impl AppFacts {
             is_refreshing: object.meta.annotation(REFRESH_ANNOTATION).is_some(),
             is_deleting: object.meta.deletion_timestamp.is_some(),
             auto_sync: spec.sync_policy.auto_sync().is_some(),
-            is_skipped: object.meta.annotation(SKIP_RECONCILE).is_some_and(|value| matches!(value, "1" | "t" | "T" | "true" | "True" | "TRUE")),
+            is_skipped: object.meta.annotation(SKIP_RECONCILE_ANNOTATION).is_some_and(|value| matches!(value, "1" | "t" | "T" | "true" | "True" | "TRUE")),
             hydration_failed: status.source_hydrator.current_operation.is_some_and(|hydration| hydration.phase == "Failed"),
             reconciled_at: status.reconciled_at,
             revision: compared.all().join(",").into(),

@@ -10,6 +10,7 @@ pub mod tracking;
 
 use std::sync::Arc;
 
+pub use case::conditions_of;
 use case::{Case, Depth};
 pub use facts::*;
 pub use tabs::{CONDITIONS, HOOKS, OVERVIEW};
@@ -17,7 +18,7 @@ pub use timeline::timeline;
 
 use crate::{
     api::Object,
-    model::{Finding, Read, State, Summary},
+    model::{Finding, Read, Summary},
     systems::shared::summary_of,
     world::World,
 };
@@ -33,8 +34,7 @@ pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
     Ok(Summary {
         cause: findings.first().map(|finding| finding.code.replace('-', " ").into()).unwrap_or_default(),
         since: facts.last_change(),
-        // A failure that is known says more than that the controller has been silent since.
-        overdue: findings::overdue(&facts, &object.meta, world).filter(|_| summary.state != State::Failed),
+        overdue: findings::overdue(&facts, &object.meta, world).filter(|_| !findings::outranks_silence(summary.state, &facts)),
         facts: Some(Box::new(facts)),
         ..summary
     })

@@ -2,7 +2,7 @@
 
 use super::{Case, message};
 use crate::{
-    api::{Condition, argo::SyncState},
+    api::{Condition, argo::SyncState, condition},
     model::{Action, Finding, Link, Severity, State},
 };
 
@@ -72,7 +72,7 @@ fn refresh(case: &Case) -> Link {
 }
 
 pub fn auto_sync_error(case: &Case) -> Option<Finding> {
-    let said = &crate::api::condition(&case.app.status.conditions, "SyncError")?.message;
+    let said = &condition(&case.app.status.conditions, "SyncError")?.message;
     let finding = if said.starts_with("Failed last sync attempt") {
         let revision = case.app.status.sync.revisions.short();
         Finding::new("auto-sync-gave-up", State::Attention, format!("auto-sync will not try {revision} again"))

@@ -7,11 +7,10 @@ use super::{AppFacts, Case, Depth, retry::duration_or_seconds};
 use crate::{
     api::{
         Meta,
-        argo::{Health, SyncState},
+        argo::{Health, SKIP_RECONCILE_ANNOTATION, SyncState},
         condition,
     },
     model::{Action, Finding, Link, Overdue, Read, Ref, State, Time},
-    systems::argo::app::facts::SKIP_RECONCILE,
     text,
     world::{World, argo::Installation},
 };
@@ -23,13 +22,18 @@ const PICK_UP_GRACE: TimeDelta = TimeDelta::seconds(60);
 
 /// When the app will count as unreconciled.
 pub fn overdue(facts: &AppFacts, meta: &Meta, world: &World) -> Option<Overdue> {
-    // In these cases a silence is expected, or a finding says more about it.
-    if facts.is_skipped || facts.is_deleting || facts.has_operation {
+    // In these cases a silence is expected, and another finding tells it.
+    if facts.is_skipped || facts.is_deleting {
         return None;
     }
     let silent_since = facts.reconciled_at.or(meta.creation_timestamp.filter(|_| facts.sync == SyncState::Absent))?;
     let at = silent_since.checked_add_signed(period(facts, meta, world)?.max(DEFAULT_PERIOD).checked_mul(PERIODS_MISSED)?)?;
     Some(Overdue { at, silent_since, what: "not reconciled" })
+}
+
+/// Whether a known state says more than that the controller has been silent since.
+pub fn outranks_silence(state: State, facts: &AppFacts) -> bool {
+    state == State::Failed || state == State::Attention && facts.has_operation
 }
 
 /// How often the controller looks at every app; `None` if it is set not to.
@@ -97,7 +101,7 @@ pub fn queued(case: &Case, facts: &AppFacts) -> Finding {
 
 fn skipped(effect: &str, app: &Ref) -> Finding {
     Finding::new("reconcile-skipped", State::Unknown, format!("{effect}: the app is annotated skip-reconcile"))
-        .evidence(format!("The controller ignores an app with the annotation {SKIP_RECONCILE}."))
+        .evidence(format!("The controller ignores an app with the annotation {SKIP_RECONCILE_ANNOTATION}."))
         .next("Remove the annotation, unless another controller is meant to manage this app.")
         .link(Link::tab(app.clone(), "YAML"))
 }

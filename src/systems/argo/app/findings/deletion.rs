@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use super::{Case, hook, message};
 use crate::{
     api::{
-        argo::{ResourceId, ResourceStatus, SyncState},
+        argo::{DELETION_APPROVED_ANNOTATION, RESOURCES_FINALIZER, SYNC_OPTIONS_ANNOTATION, ResourceId, ResourceStatus, SyncState},
         condition,
     },
     model::{Action, Finding, Link, Severity, State, Time},
@@ -13,8 +13,6 @@ use crate::{
     text,
 };
 
-const APPROVED: &str = "argocd.argoproj.io/deletion-approved";
-const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 /// How long an ordinary finalizer or a terminating pod takes.
 const GRACE: TimeDelta = TimeDelta::seconds(60);
 /// Resources are read one by one here, so only so many.
@@ -68,18 +66,18 @@ fn remaining<'c>(case: &'c Case) -> impl Iterator<Item = &'c ResourceStatus> {
 }
 
 fn cascades(case: &Case) -> bool {
-    case.app.meta().finalizers.iter().any(|each| each.starts_with("resources-finalizer.argocd.argoproj.io"))
+    case.app.meta().finalizers.iter().any(|each| each.starts_with(RESOURCES_FINALIZER))
 }
 
 fn awaits_approval(case: &Case, since: Time) -> Option<Finding> {
-    let approved = case.app.meta().annotation(APPROVED).and_then(|text| text.parse::<Time>().ok());
+    let approved = case.app.meta().annotation(DELETION_APPROVED_ANNOTATION).and_then(|text| text.parse::<Time>().ok());
     if !cascades(case) || approved.is_some_and(|approved| approved >= since) {
         return None;
     }
     // From 3.4 the flag also stands for Prune=confirm, which does not hold a deletion.
     let by_app = case.app.spec.sync_policy.sync_options.iter().any(|option| option == "Delete=confirm");
     let holds = |listed: &&ResourceStatus| match case.find(&listed.id) {
-        Ok(live) => live.is_some_and(|live| by_app || live.meta.annotation(SYNC_OPTIONS).is_some_and(|options| options.contains("Delete=confirm"))),
+        Ok(live) => live.is_some_and(|live| by_app || live.meta.annotation(SYNC_OPTIONS_ANNOTATION).is_some_and(|options| options.contains("Delete=confirm"))),
         Err(_) => true,
     };
     let flagged = case.app.status.resources.iter().filter(|listed| listed.requires_deletion_confirmation).take(MOST_READ);

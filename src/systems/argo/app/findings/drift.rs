@@ -44,9 +44,10 @@ pub fn finding(case: &Case, facts: &AppFacts) -> Option<Finding> {
 /// Whether auto-sync counts the present revisions and sources as tried.
 pub fn has_run(app: &Application, facts: &AppFacts) -> bool {
     let Some(result) = app.status.operation_state.as_ref().map(|state| &state.sync_result) else { return false };
-    let sources = if app.spec.is_multi_source() { &result.sources[..] } else { result.source.as_slice() };
-    let has_no_result = result.revisions.all().is_empty();
-    has_no_result || facts.ran_revision && sources == app.spec.synced_sources()
+    // The controller wrote both, so unlike the spec they cannot differ in spelling alone.
+    let compared = &app.status.sync.compared_to;
+    let is_same_source = if app.spec.is_multi_source() { result.sources == compared.sources } else { result.source == compared.source };
+    result.revisions.all().is_empty() || facts.ran_revision && is_same_source
 }
 
 fn awaits_auto_sync(case: &Case) -> Finding {

@@ -1,33 +1,17 @@
 //! Which resource is unhealthy, and what is wrong with its pods.
 
-use std::sync::Arc;
-
 use chrono::TimeDelta;
-use serde::Deserialize;
 
-use super::{AppFacts, Case, Depth, controller::is_over, hook::last_lines, message};
+use super::{AppFacts, Case, controller::is_over, message, pods::{cannot_create_pods, state_of, trouble, with_pod}};
 use crate::{
-    api::{
-        Condition, Live, Object, Truth,
-        argo::{Health, HealthStatus, ResourceId, ResourceStatus, SyncState},
-        condition,
-        core::{JOB, Pod, PodPhase},
-    },
+    api::{Live, argo::{Health, HealthStatus, ResourceId, ResourceStatus, SyncState}, core::{JOB, Pod}},
     model::{Finding, Link, Read, Severity, State, Unread},
-    systems::{
-        argo::{
-            app::hooks::{Step, log_text},
-            health::assess,
-        },
-        shared::pods::{self, Ailment, Trouble},
-    },
+    systems::{argo::{app::hooks::Step, health::assess}, shared::pods::{Ailment, Trouble}},
     text,
 };
 
 /// A rollout this young is not looked into.
 const SETTLING: TimeDelta = TimeDelta::seconds(30);
-/// Time for a pod to be given a node, mount its volumes and pass its probes.
-const STARTING: TimeDelta = TimeDelta::minutes(3);
 const LONG_PROGRESSING: TimeDelta = TimeDelta::minutes(15);
 const MOST_TOLD: usize = 5;
 /// Kinds that are read one object at a time are looked at only so far.
@@ -63,8 +47,10 @@ pub fn findings(case: &Case, facts: &AppFacts, known: &[Finding]) -> Vec<Finding
             let is_slow = *health == Health::Progressing && since.is_some_and(|since| is_over(&case.world, since + LONG_PROGRESSING));
             let (ailing, unread) = ailing(case);
             let mut findings: Vec<_> = ailing.iter().map(|each| each.finding(case, each.state(case, health, is_slow), "")).collect();
-            if findings.is_empty() {
-                findings.push(unexplained(case, health, is_slow, unread));
+            // A resource that is merely on its way does not explain a Degraded app.
+            let unexplained = unexplained(case, health, is_slow, unread);
+            if findings.iter().all(|finding| finding.state > unexplained.state) {
+                findings.push(unexplained);
             }
             findings.retain(|finding| known.iter().all(|told| !told.summary.ends_with(&finding.summary)));
             findings.sort_by_key(|finding| finding.state);
@@ -85,7 +71,10 @@ pub fn awaited(case: &Case, step: &Step, is_named: bool) -> Option<Finding> {
     }
     let state = examined.state(case, &Health::Progressing, false);
     let wave = step.wave.map_or("the sync".to_owned(), |wave| format!("wave {wave}"));
-    let finding = Finding { code: "wave-waits", ..examined.finding(case, state, &format!("{wave} waits: ")) };
+    let mut finding = Finding { code: "wave-waits", ..examined.finding(case, state, &format!("{wave} waits: ")) };
+    if !examined.is_ailing() {
+        finding.summary = format!("{wave} waits for {} to be healthy", step.id);
+    }
     Some(match state {
         State::Progressing => finding,
         _ => finding.next("Mend the resource. If the fix is in Git, terminate and sync.").link(case.sync_again()),
@@ -141,8 +130,8 @@ impl Examined {
         let troubled = staying.filter_map(|pod| Some((pod.clone(), trouble(case, pod)?)));
         // An evicted pod lingers, and a pod that is not ready may only be starting: anything else says more.
         self.pod = troubled.min_by_key(|(_, trouble)| matches!(trouble.ailment, Ailment::NotReady | Ailment::Stopped { .. }));
-        if self.pod.is_none() && pods.is_empty() || object.key.ty != JOB {
-            self.refused = cannot_create_pods(case, &object).filter(|_| WORKLOADS.contains(&self.id.kind.as_str()));
+        if self.pod.is_none() && WORKLOADS.contains(&self.id.kind.as_str()) && (pods.is_empty() || object.key.ty != JOB) {
+            self.refused = cannot_create_pods(case, &object);
         }
         Ok(())
     }
@@ -168,7 +157,6 @@ impl Examined {
         let summary = match (&self.pod, &self.refused, message::cause(&health.message)) {
             (Some((_, trouble)), _, _) => format!("{id} {}", trouble.ailment),
             (None, Some(refused), _) => format!("{id} cannot create pods: {}", message::cause(refused)),
-            _ if matches!(health.status, Health::Absent | Health::Healthy) => format!("Argo CD does not see {id} as healthy yet"),
             (None, None, said) if said.is_empty() => format!("{id} is {}", health.status),
             (None, None, said) => format!("{id} is {}: {said}", health.status),
         };
@@ -188,76 +176,6 @@ impl Examined {
         }
         self.pod.iter().fold(finding, |finding, (pod, trouble)| with_pod(finding, case, pod, trouble))
     }
-}
-
-fn with_pod(finding: Finding, case: &Case, pod: &Live<Pod>, trouble: &Trouble) -> Finding {
-    let mut finding = finding.evidence(pod_evidence(pod, trouble));
-    if case.depth == Depth::Row {
-        return finding;
-    }
-    let log = pods::logs(pod);
-    match trouble.ailment {
-        Ailment::NotReady => {
-            let warning = case.last_warning(&pod.object).ok().flatten();
-            finding.evidence.extend(warning.map(|event| message::quoted(&event.reason, &event.message)));
-        }
-        Ailment::CrashLoop { .. } | Ailment::Exited { .. } | Ailment::OutOfMemory => {
-            finding.evidence.extend(log_text(case, &log, 5).iter().flat_map(|text| last_lines(text)));
-        }
-        _ => {}
-    }
-    finding.log(log)
-}
-
-/// A pod's trouble, including the kind that only an Event tells: a volume that does not mount.
-pub fn trouble(case: &Case, pod: &Live<Pod>) -> Option<Trouble> {
-    pods::trouble(pod).or_else(|| {
-        let created = pod.meta().creation_timestamp.filter(|_| pod.status.phase == PodPhase::Pending)?;
-        let warning = case.world.has_passed(created + SETTLING).then(|| case.last_warning(&pod.object))?.ok()??;
-        let ailment = Ailment::CannotStart { reason: warning.reason.clone() };
-        (warning.reason != "FailedScheduling").then(|| Trouble { ailment, container: None, message: warning.message.clone() })
-    })
-}
-
-/// Whether a pod with this trouble may still come up by itself.
-pub fn state_of(case: &Case, pod: &Live<Pod>, trouble: &Trouble) -> State {
-    let ready_by = pod.meta().creation_timestamp.unwrap_or_default() + STARTING;
-    let is_stuck = match trouble.ailment {
-        Ailment::NotReady => is_over(&case.world, ready_by),
-        // An autoscaler may be adding a node.
-        Ailment::Unschedulable => case.world.has_passed(ready_by),
-        _ => true,
-    };
-    if is_stuck { State::Attention } else { State::Progressing }
-}
-
-pub fn pod_evidence(pod: &Live<Pod>, trouble: &Trouble) -> String {
-    let container = trouble.container.as_ref().map(|name| format!(", container {name},")).unwrap_or_default();
-    let told = format!("Pod {}{container} {}", pod.name(), trouble.ailment);
-    if trouble.message.is_empty() { told } else { message::quoted(&told, &trouble.message) }
-}
-
-/// What refused a workload's pods. A Deployment says it in a condition, others only in an Event.
-pub fn cannot_create_pods(case: &Case, workload: &Arc<Object>) -> Option<String> {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Reported {
-        status: Conditions,
-    }
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Conditions {
-        conditions: Vec<Condition>,
-    }
-
-    let said = match workload.key.ty.kind.as_str() {
-        "Job" | "StatefulSet" | "DaemonSet" => case.last_warning(workload).ok()?.filter(|event| event.reason == "FailedCreate")?.message.clone(),
-        _ => {
-            let reported = workload.decode::<Reported>().ok()?;
-            condition(&reported.status.conditions, "ReplicaFailure").filter(|failure| failure.status == Truth::True)?.message.clone()
-        }
-    };
-    Some(said.split_once("is forbidden: ").map_or(said.as_str(), |(_, why)| why).to_owned())
 }
 
 fn missing(case: &Case) -> Finding {

@@ -2,25 +2,23 @@
 
 use chrono::TimeDelta;
 
-use super::{Case, Depth, health, message, refusal};
+use super::{Case, Depth, message, pods, refusal};
 use crate::{
     api::{
         Live,
-        argo::{Applied, Health},
+        argo::{Applied, HOOK_FINALIZER, Health},
         core::Event,
     },
-    model::{Action, Finding, Link, Severity, State},
+    model::{Action, Finding, Severity, State},
     systems::{
-        argo::app::hooks::{Attempt, Course, Origin, Policy, Run, Step, log_of, log_text},
+        argo::app::hooks::{Attempt, Origin, Policy, Run, Step, log_of},
         shared::{events_of, pods::Ailment},
     },
     text,
 };
 
-const HOOK_FINALIZER: &str = "argocd.argoproj.io/hook-finalizer";
 /// The Application can name a hook a moment before the destination's watch shows it.
 const APPEARANCE_GRACE: TimeDelta = TimeDelta::seconds(10);
-const LAST_LINES: usize = 5;
 const MOST_EVENTS: usize = 8;
 
 pub fn failed(case: &Case, step: &Step, attempts: &[Attempt]) -> Finding {
@@ -59,7 +57,7 @@ fn failed_run(case: &Case, step: &Step, run: &Run, attempts: &[Attempt]) -> Find
         (None, Some(trouble)) => {
             let (code, next) = advice(&trouble.ailment);
             let finding = Finding::new(code, State::Failed, format!("{subject} {}", trouble.ailment)).next(next);
-            run.main_pod().into_iter().fold(finding, |finding, pod| finding.evidence(health::pod_evidence(pod, &trouble)))
+            run.main_pod().into_iter().fold(finding, |finding, pod| finding.evidence(pods::pod_evidence(pod, &trouble)))
         }
         (None, None) => Finding::new("hook-failed", State::Failed, format!("{subject} failed: {}", message::cause(&step.message)))
             .next("Mend the cause, then sync."),
@@ -126,20 +124,20 @@ fn stuck(case: &Case, step: &Step, run: &Run) -> Option<Finding> {
         return Some(Finding::new("hook-suspended", State::Attention, format!("{subject} is suspended")).next("Resume it, or terminate the sync."));
     }
     let Some(pod) = run.main_pod() else {
-        let refused = health::cannot_create_pods(case, &run.hook).filter(|_| step.unread.is_none())?;
+        let refused = pods::cannot_create_pods(case, &run.hook).filter(|_| step.unread.is_none())?;
         return Some(
             Finding::new("hook-cannot-create-pods", State::Attention, format!("{subject} cannot create pods: {}", message::cause(&refused)))
                 .evidence(message::quoted("Event", &refused))
                 .next("Mend what refuses its pods. If the fix is in Git, terminate and sync."),
         );
     };
-    let trouble = health::trouble(case, pod)?;
+    let trouble = pods::trouble(case, pod)?;
     let (code, next) = advice(&trouble.ailment);
     // A container that has failed is started again, or fails the hook: either way the sync moves on by itself.
     let has_run = matches!(trouble.ailment, Ailment::Exited { .. } | Ailment::OutOfMemory | Ailment::Stopped { .. });
-    let state = if has_run { State::Progressing } else { health::state_of(case, pod, &trouble) };
+    let state = if has_run { State::Progressing } else { pods::state_of(case, pod, &trouble) };
     let finding = Finding::new(code, state, format!("{subject} {}", trouble.ailment)).severity(Severity::Warning);
-    Some(finding.evidence(health::pod_evidence(pod, &trouble)).next(next).link(has_run.then(|| case.tab("Hooks"))))
+    Some(finding.evidence(pods::pod_evidence(pod, &trouble)).next(next).link(has_run.then(|| case.tab("Hooks"))))
 }
 
 /// Adds the hook's log and its last lines or, where there is none, the reason and the Events that remain.
@@ -151,21 +149,11 @@ pub fn with_log(mut finding: Finding, case: &Case, step: &Step, attempts: &[Atte
     finding.log = log_of(step, attempts);
     if step.run.as_ref().is_none_or(|run| run.pods.is_empty()) {
         finding.evidence.extend(step.why_no_log());
-        let attempt = attempts.last().filter(|attempt| attempt.course != Course::DryRun);
-        finding.evidence.extend(attempt.into_iter().flat_map(|attempt| remaining_events(case, step, attempt)));
+        finding.evidence.extend(attempts.last().into_iter().flat_map(|attempt| remaining_events(case, step, attempt)));
     } else if let Some(log) = finding.log.as_ref().filter(|_| step.run.as_ref().is_some_and(|run| run.exit_code().is_some())) {
-        finding.evidence.extend(log_text(case, log, LAST_LINES).iter().flat_map(|text| last_lines(text)));
-    }
-    if finding.link.is_none() {
-        finding.link = finding.log.clone().map(Link::Log);
+        finding.evidence.extend(pods::last_lines(case, log));
     }
     finding
-}
-
-pub fn last_lines(log: &str) -> Vec<String> {
-    let mut lines: Vec<_> = log.lines().rev().filter(|line| !line.trim().is_empty()).take(LAST_LINES).collect();
-    lines.reverse();
-    lines.into_iter().map(|line| format!("Log: {}", text::clip(line, 400))).collect()
 }
 
 /// Events outlive their object; those of an earlier operation share its name.

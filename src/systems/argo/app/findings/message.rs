@@ -16,6 +16,7 @@ static WRAPPING: LazyLock<Regex> = LazyLock::new(|| {
         r"rpc error: code = \w+ desc = ",
         r"Manifest generation error \(cached\): ",
         r#"error (?:when \w+|validating) "[^"]*": "#,
+        r"^error executing \w+-delete hooks: ",
         r"<path to cached source>/",
         r"^one or more [a-z ]+(?: \(dry run\))?(?:, reason)?: ",
         r"\.? Retrying attempt #\d+ at \w+:\w+\.$",

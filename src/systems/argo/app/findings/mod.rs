@@ -8,11 +8,12 @@ mod health;
 mod hook;
 mod message;
 mod operation;
+mod pods;
 mod refusal;
 mod retry;
 
 pub use conditions::condition_state;
-pub use controller::overdue;
+pub use controller::{outranks_silence, overdue};
 pub use hook::remaining_events;
 
 use super::{AppFacts, Case, Depth};
@@ -50,14 +51,13 @@ pub fn all(case: &Case, facts: &AppFacts) -> Vec<Finding> {
     if !is_explained && !facts.has_operation {
         findings.extend(controller::silence(facts, case.app.key()));
     }
+    let mut findings = worst_first(findings, facts);
+    // A row learns of this from its `Overdue` instead.
     if case.depth == Depth::Full {
-        // A row learns of this from its `Overdue`, and puts it before all but a failure.
-        let first_other = findings.iter().filter(|finding| finding.state == State::Failed).count();
-        let mut findings = worst_first(findings, facts);
-        findings.splice(first_other..first_other, controller::stalled(case, facts));
-        return findings;
+        let place = findings.iter().take_while(|finding| outranks_silence(finding.state, facts)).count();
+        findings.splice(place..place, controller::stalled(case, facts));
     }
-    worst_first(findings, facts)
+    findings
 }
 
 /// Among equals the order stands: causes are added before their effects.

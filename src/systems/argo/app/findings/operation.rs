@@ -2,7 +2,7 @@
 
 use super::{AppFacts, Case, conditions, controller, drift, health, hook, message, refusal, retry};
 use crate::{
-    api::argo::{Applied, OperationState, Phase, SyncState},
+    api::{argo::{Applied, OperationState, Phase, SyncState}, condition},
     model::{Action, Finding, Severity, State},
     systems::argo::{
         app::hooks::{Attempt, Course, Scope, Step, attempts},
@@ -115,7 +115,7 @@ fn parked(case: &Case, state: &OperationState) -> Finding {
 }
 
 fn awaits_approval(case: &Case, state: &OperationState) -> Finding {
-    let gated = case.app.status.resources.iter().filter(|each| each.requires_pruning && each.requires_deletion_confirmation && !each.hook);
+    let gated = case.app.status.resources.iter().filter(|each| each.awaits_pruning() && each.requires_deletion_confirmation);
     let names = match text::some_of(gated.map(|each| &each.id), 3) {
         none if none.is_empty() => state.message.rsplit("confirmation of ").next().unwrap_or_default().trim_start_matches('/').to_owned(),
         names => names,
@@ -132,7 +132,8 @@ pub fn last_failure(case: &Case, facts: &AppFacts, known: &[Finding]) -> Vec<Fin
     let Some(state) = case.app.status.operation_state.as_ref().filter(|state| state.phase.is_failure()) else { return Vec::new() };
     let mut findings = causes(case, state, &sync_attempts(case));
     findings.retain(|finding| known.iter().all(|told| told.summary != finding.summary));
-    let is_superseded = facts.auto_sync && facts.sync == SyncState::OutOfSync && !drift::has_run(&case.app, facts);
+    let has_given_up = condition(&case.app.status.conditions, "SyncError").is_some() || drift::has_run(&case.app, facts);
+    let is_superseded = facts.auto_sync && facts.sync == SyncState::OutOfSync && !has_given_up;
     let compared = case.app.status.sync.revisions.short();
     for finding in &mut findings {
         if state.operation.sync.dry_run {

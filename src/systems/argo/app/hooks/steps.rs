@@ -182,8 +182,8 @@ impl Step {
             phase if phase.is_failure() => phase.clone(),
             _ if cut_short || entry.status == Applied::SyncFailed => Phase::Failed,
             _ if state.operation.sync.dry_run => Phase::Absent,
-            // The last wave is not awaited.
-            Phase::Running if !entry.is_hook() && state.phase.is_final() => Phase::Succeeded,
+            // The wave in which an attempt ends is not awaited.
+            Phase::Running if !entry.is_hook() && state.finished_at.is_some() => Phase::Succeeded,
             phase => phase.clone(),
         };
         Self {
