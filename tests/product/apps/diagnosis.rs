@@ -159,3 +159,20 @@ fn a_comparison_error_is_cut_down_to_its_cause_without_its_password() {
     let summary = "cannot read the repository: failed to list refs: https://ci:••••@git.example.com";
     assert!(!check(&[app], "repository-unreachable", "failed", summary).to_string().contains("hunter2"));
 }
+
+#[test]
+fn an_app_that_waits_for_its_step_does_not_invite_a_sync() {
+    let owner = json!([{"kind": "ApplicationSet", "name": "shops", "controller": true}]);
+    let app = |health| shop(json!({"metadata": {"ownerReferences": owner}, "status": {"sync": {"status": "OutOfSync"}, "health": {"status": health}}}));
+    let set = |step: &str| {
+        json!({
+            "apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": {"name": "shops", "namespace": "argocd"},
+            "spec": {"strategy": {"type": "RollingSync", "rollingSync": {"steps": [{}, {}]}}},
+            "status": {"applicationStatus": [{"application": "shop", "status": "Waiting", "step": step}]},
+        })
+    };
+    for health in ["Healthy", "Missing"] {
+        check(&[app(health), set("2")], "awaits-its-step", "progressing", "waits for step 2 of the rollout of shops");
+    }
+    check(&[app("Healthy"), set("-1")], "in-no-step", "attention", "out of sync, and in no step of the rollout of shops");
+}

@@ -142,7 +142,6 @@ fn every_attempt_keeps_its_log_though_the_app_names_the_hook_only_after_deleting
     let then = recorder.replay(&format!("--at {} get app billing", during_first.unwrap().to_rfc3339()));
     assert_eq!(then[0]["why"], "PreSync hook migrate is running");
     assert!(!recorder.text().contains("hunter2"));
-    fs::copy(recorder.program.home().join("night.rec"), "/tmp/apps-run/v1.rec").unwrap(); // TEMP
     assert_eq!(fs::metadata(recorder.program.home().join("night.rec")).unwrap().permissions().mode() & 0o777, 0o600);
     recorder.program.run("record night.rec").exits(2).says("never overwrites");
 }

@@ -1,14 +1,19 @@
 //! An app that differs from Git, and whether anything will mend that.
 
-use super::{AppFacts, Case, Depth};
+use super::{AppFacts, Case, Depth, turn};
 use crate::{
     api::argo::{Application, Phase, ResourceStatus, SyncState},
     model::{Action, Finding, Link, Ref, Severity, State},
     systems::argo::write::windows,
     text,
+    world::World,
 };
 
-pub fn awaits_person(app: &Ref) -> Finding {
+pub fn without_auto_sync(facts: &AppFacts, app: &Ref, world: &World) -> Finding {
+    turn::finding(facts, app, world).unwrap_or_else(|| awaits_person(app))
+}
+
+fn awaits_person(app: &Ref) -> Finding {
     Finding::new("out-of-sync", State::Attention, "out of sync, and auto-sync is off")
         .severity(Severity::Info)
         .next("Read the diff, then sync.")
@@ -22,7 +27,7 @@ pub fn finding(case: &Case, facts: &AppFacts) -> Option<Finding> {
     let differing = || case.app.status.resources.iter().filter(|each| each.status == SyncState::OutOfSync);
     let only_prunes = differing().next().is_some() && differing().all(|each| each.requires_pruning);
     let finding = match case.app.spec.sync_policy.auto_sync() {
-        None => awaits_person(case.app.key()),
+        None => without_auto_sync(facts, case.app.key(), &case.world),
         Some(automated) if only_prunes && (!automated.prune || has_run(&case.app, facts)) => {
             Finding::new("awaits-prune", State::Attention, format!("auto-sync does not prune {}", names(differing())))
                 .severity(Severity::Info)

@@ -11,6 +11,7 @@ mod operation;
 mod pods;
 mod refusal;
 mod retry;
+mod turn;
 
 pub use conditions::condition_state;
 pub use controller::{outranks_silence, overdue};
@@ -20,11 +21,12 @@ use super::{AppFacts, Case, Depth};
 use crate::{
     api::argo::SyncState,
     model::{Finding, Ref, State},
+    world::World,
 };
 
 /// For an app whose facts tell all.
-pub fn from_facts(facts: &AppFacts, app: &Ref) -> Vec<Finding> {
-    let manual_drift = (facts.sync == SyncState::OutOfSync).then(|| drift::awaits_person(app));
+pub fn from_facts(facts: &AppFacts, app: &Ref, world: &World) -> Vec<Finding> {
+    let manual_drift = (facts.sync == SyncState::OutOfSync).then(|| drift::without_auto_sync(facts, app, world));
     worst_first(controller::silence(facts, app).into_iter().chain(manual_drift).collect(), facts)
 }
 
@@ -46,7 +48,12 @@ pub fn all(case: &Case, facts: &AppFacts) -> Vec<Finding> {
     findings.extend(conditions::warnings(case, is_idle));
     let is_explained = findings.iter().any(|finding| finding.state == State::Failed);
     if is_idle && !is_explained {
-        findings.extend(drift::finding(case, facts));
+        let drift = drift::finding(case, facts);
+        // What a rollout has yet to create is not missing.
+        if drift.as_ref().is_some_and(|drift| turn::CODES.contains(&drift.code)) {
+            findings.retain(|finding| finding.code != "missing");
+        }
+        findings.extend(drift);
     }
     if !is_explained && !facts.has_operation {
         findings.extend(controller::silence(facts, case.app.key()));
