@@ -65,7 +65,8 @@ impl KeptLog {
 
     pub fn append(&self, bytes: &[u8]) {
         let mut log = self.0.lock();
-        let (head, tail) = bytes.split_at(if log.dropped > 0 { 0 } else { bytes.len().min(Self::HEAD_BYTES - log.head.len()) });
+        let (head, tail) =
+            bytes.split_at(if log.dropped > 0 { 0 } else { bytes.len().min(Self::HEAD_BYTES - log.head.len()) });
         log.head.extend_from_slice(head);
         log.tail.extend_from_slice(tail);
         // Trimming only at twice the limit keeps appending linear.
@@ -98,7 +99,9 @@ impl KeptLog {
         let tail_start = log.head.len().saturating_add(log.dropped);
         let (lost, bytes) = match log.head.get(*seen..) {
             Some(rest) if !rest.is_empty() => (0, rest),
-            _ => (tail_start.saturating_sub(*seen), log.tail.get(seen.saturating_sub(tail_start)..).unwrap_or_default()),
+            _ => {
+                (tail_start.saturating_sub(*seen), log.tail.get(seen.saturating_sub(tail_start)..).unwrap_or_default())
+            }
         };
         *seen += lost + bytes.len();
         (lost, bytes.to_vec())
@@ -112,7 +115,8 @@ impl KeptLog {
 
     /// A line as it is printed: the last state of a progress bar, without timestamp, colours or passwords.
     pub fn plain_line(line: &str) -> String {
-        static STYLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").expect("the pattern is valid"));
+        static STYLE: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").expect("the pattern is valid"));
         let shown = Self::split_line(line).1.trim_end_matches('\r').rsplit('\r').next().unwrap_or_default();
         crate::text::mask_urls(&STYLE.replace_all(shown, "")).into_owned()
     }

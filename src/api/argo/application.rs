@@ -4,7 +4,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    api::{Condition, Typed, core::{JOB, Pod}, words},
+    api::{
+        Condition, Typed,
+        core::{JOB, Pod},
+        words,
+    },
     model::{Ref, Str, Time, Type},
 };
 
@@ -366,7 +370,11 @@ impl Source {
 impl Revisions {
     /// One for each source.
     pub fn all(&self) -> &[Str] {
-        if self.revisions.is_empty() && !self.revision.is_empty() { std::slice::from_ref(&self.revision) } else { &self.revisions }
+        if self.revisions.is_empty() && !self.revision.is_empty() {
+            std::slice::from_ref(&self.revision)
+        } else {
+            &self.revisions
+        }
     }
 
     pub fn short(&self) -> String {
@@ -427,8 +435,14 @@ impl SyncPhase {
 
     /// Its place in the order of execution.
     pub fn rank(&self) -> usize {
-        const ORDER: [SyncPhase; 6] =
-            [SyncPhase::PreSync, SyncPhase::Sync, SyncPhase::PostSync, SyncPhase::SyncFail, SyncPhase::PreDelete, SyncPhase::PostDelete];
+        const ORDER: [SyncPhase; 6] = [
+            SyncPhase::PreSync,
+            SyncPhase::Sync,
+            SyncPhase::PostSync,
+            SyncPhase::SyncFail,
+            SyncPhase::PreDelete,
+            SyncPhase::PostDelete,
+        ];
         ORDER.iter().position(|phase| phase == self).unwrap_or(ORDER.len())
     }
 }

@@ -19,7 +19,12 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     report.findings.iter().try_for_each(|each| finding(each, out))?;
     writeln!(out, "## Timeline\n\n| Time (UTC) | What |\n|---|---|")?;
     for moment in &report.timeline {
-        writeln!(out, "| {} | {} |", moment.at.format("%Y-%m-%d %H:%M:%S"), plain(&text::clip(&text::safe(&moment.what), 400)))?;
+        writeln!(
+            out,
+            "| {} | {} |",
+            moment.at.format("%Y-%m-%d %H:%M:%S"),
+            plain(&text::clip(&text::safe(&moment.what), 400))
+        )?;
     }
     report.logs.iter().try_for_each(|each| log(each, out))?;
     if !report.unknown.is_empty() {
@@ -56,7 +61,10 @@ mod tests {
 
     #[test]
     fn cluster_text_cannot_become_markup() {
-        assert_eq!(plain("![x](https://ci:pw@example.com) <b>|\n# \u{1b}"), "!\\[x\\](https://ci:••••@example.com) \\<b\\>\\| \\# \u{fffd}");
+        assert_eq!(
+            plain("![x](https://ci:pw@example.com) <b>|\n# \u{1b}"),
+            "!\\[x\\](https://ci:••••@example.com) \\<b\\>\\| \\# \u{fffd}"
+        );
         let mut out = Vec::new();
         log(&Log { title: "a".into(), text: "````\n# out".into() }, &mut out).unwrap();
         assert_eq!(String::from_utf8(out).unwrap(), "\n## Log of a\n\n`````text\n````\n# out\n`````\n");

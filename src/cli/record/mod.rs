@@ -32,7 +32,8 @@ pub async fn run(command: Command, session: &Session) -> Outcome {
         Command::Report(target) => {
             let (kind, key) = (target.kind()?, session.resolve(&target).await?);
             let context = key.context.clone();
-            let report = session.fleet.ask(&context, move |world| report::gather(kind, &world.existing(&key)?, world)).await?;
+            let report =
+                session.fleet.ask(&context, move |world| report::gather(kind, &world.existing(&key)?, world)).await?;
             match session.output {
                 Output::Text => output::print_with(|out| markdown::write(&report, out)),
                 _ => session.print_data(&report),
@@ -43,10 +44,14 @@ pub async fn run(command: Command, session: &Session) -> Outcome {
 
 async fn record(file: PathBuf, session: &Session) -> Outcome {
     let fleet = &session.fleet;
-    let [interrupt, terminate, hang_up] = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(signal);
+    let [interrupt, terminate, hang_up] =
+        [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(signal);
     let (mut interrupt, mut terminate, mut hang_up) = (interrupt?, terminate?, hang_up?);
     let recording = recording::start(fleet, &file).map_err(|error| match error.kind() {
-        ErrorKind::AlreadyExists => Failure::usage(format!("{} exists already, and a recording never overwrites: name another file", file.display())),
+        ErrorKind::AlreadyExists => Failure::usage(format!(
+            "{} exists already, and a recording never overwrites: name another file",
+            file.display()
+        )),
         _ => Failure::usage(format!("cannot record to {}: {error}", file.display())),
     })?;
     recorder::start(fleet);
@@ -64,7 +69,9 @@ async fn record(file: PathBuf, session: &Session) -> Outcome {
             told = standing;
         }
     }
-    let cut = |error| Failure::new(Exit::Failed, format!("cannot write {}: {error}; it opens up to that point", file.display()));
+    let cut = |error| {
+        Failure::new(Exit::Failed, format!("cannot write {}: {error}; it opens up to that point", file.display()))
+    };
     recording.stop().await.map_err(cut)?;
     session.warn(&format!("Saved. Open it with: syncdeck --from {}", file.display()));
     Ok(Exit::Done)
@@ -86,5 +93,8 @@ fn standing(fleet: &Fleet) -> Option<String> {
     }
     faults.dedup();
     let recorded = if live.is_empty() { "nothing".to_owned() } else { live.join(", ") };
-    Some(format!("recording {recorded}{}", faults.iter().map(|fault| format!("; retrying: {fault}")).collect::<String>()))
+    Some(format!(
+        "recording {recorded}{}",
+        faults.iter().map(|fault| format!("; retrying: {fault}")).collect::<String>()
+    ))
 }

@@ -51,7 +51,13 @@ pub fn gather(kind: &Kind, object: &Arc<Object>, world: &World) -> Read<Report> 
     let mut unknown = Vec::from_iter(events.as_ref().err().map(|unread| format!("Events: {unread}")));
     let mut moments = if kind.ty == Application::TYPE { app::timeline(object, world)? } else { Vec::new() };
     moments.extend(own_moments(object));
-    moments.extend(events.iter().flatten().rev().filter_map(|event| Some((event.last_seen()?, format!("Event {}: {}", event.reason, event.message)))));
+    moments.extend(
+        events
+            .iter()
+            .flatten()
+            .rev()
+            .filter_map(|event| Some((event.last_seen()?, format!("Event {}: {}", event.reason, event.message)))),
+    );
     moments.sort_by_key(|(at, _)| *at);
     let mut logs = Vec::new();
     let sources = findings.iter().filter_map(|finding| finding.log.as_ref());
@@ -62,22 +68,44 @@ pub fn gather(kind: &Kind, object: &Arc<Object>, world: &World) -> Read<Report> 
         }
     }
     let timeline = moments.into_iter().map(|(at, what)| Moment { at, what }).collect();
-    Ok(Report { target: object.key.clone(), at: world.now(), state: state_of(&findings), findings, timeline, logs, unknown })
+    Ok(Report {
+        target: object.key.clone(),
+        at: world.now(),
+        state: state_of(&findings),
+        findings,
+        timeline,
+        logs,
+        unknown,
+    })
 }
 
 fn own_moments(object: &Object) -> Vec<(Time, String)> {
     let conditions = app::conditions_of(object).into_iter().map(|each| {
-        let told = [each.kind.as_str(), each.status.as_str(), &each.reason].into_iter().filter(|word| !word.is_empty()).join(" ");
+        let told = [each.kind.as_str(), each.status.as_str(), &each.reason]
+            .into_iter()
+            .filter(|word| !word.is_empty())
+            .join(" ");
         (each.last_transition_time, format!("Condition {told}: {}", each.message))
     });
     let life = [(object.meta.creation_timestamp, "Created"), (object.meta.deletion_timestamp, "Deletion requested")];
-    life.into_iter().map(|(at, what)| (at, what.to_owned())).chain(conditions).filter_map(|(at, what)| Some((at?, what))).collect()
+    life.into_iter()
+        .map(|(at, what)| (at, what.to_owned()))
+        .chain(conditions)
+        .filter_map(|(at, what)| Some((at?, what)))
+        .collect()
 }
 
 /// The stream at fault, after the newest others that were kept: those exist nowhere else.
 fn telling_streams(source: &LogSource) -> Vec<(String, &LogOrigin)> {
-    let streams = source.streams.iter().enumerate().filter(|(at, stream)| *at == source.first || matches!(stream.origin, LogOrigin::Kept(_)));
-    streams.tail(MOST_LOGS / 2).map(|(_, stream)| (format!("{} ({})", source.title, stream.label), &stream.origin)).collect()
+    let streams = source
+        .streams
+        .iter()
+        .enumerate()
+        .filter(|(at, stream)| *at == source.first || matches!(stream.origin, LogOrigin::Kept(_)));
+    streams
+        .tail(MOST_LOGS / 2)
+        .map(|(_, stream)| (format!("{} ({})", source.title, stream.label), &stream.origin))
+        .collect()
 }
 
 fn last_lines(text: &str) -> String {

@@ -47,13 +47,21 @@ struct Lanes {
 enum Life {
     Running,
     /// Or about to be deleted, which counts as a failure.
-    Ended { failed: bool, is_previous: bool },
+    Ended {
+        failed: bool,
+        is_previous: bool,
+    },
 }
 
 impl Captures {
     pub fn new(fleet: &Fleet, outbox: &Outbox) -> Self {
         let [followed, failed, succeeded] = [FOLLOWED_AT_ONCE, FAILED_AT_ONCE, SUCCEEDED_AT_ONCE].map(Semaphore::new);
-        Self { fleet: fleet.clone(), outbox: outbox.clone(), lanes: Arc::new(Lanes { followed, failed, succeeded }), pods: HashMap::new() }
+        Self {
+            fleet: fleet.clone(),
+            outbox: outbox.clone(),
+            lanes: Arc::new(Lanes { followed, failed, succeeded }),
+            pods: HashMap::new(),
+        }
     }
 
     /// Starts on each container that has begun and is not `known` yet, and tells those under way how theirs stands.
@@ -64,7 +72,9 @@ impl Captures {
             return;
         };
         let (_, started) = self.pods.entry(uid.clone()).or_insert_with(|| (app.clone(), HashMap::new()));
-        for (container, life) in pod.statuses().flat_map(|status| lives(status).into_iter().map(|life| (&status.name, life))) {
+        for (container, life) in
+            pod.statuses().flat_map(|status| lives(status).into_iter().map(|life| (&status.name, life)))
+        {
             let of = ContainerRun { pod: uid.clone(), container: container.clone(), restart: life.restart };
             let now = match life.end {
                 None if pod.meta().deletion_timestamp.is_none() => Life::Running,
@@ -75,8 +85,19 @@ impl Captures {
             } else if known.is_none_or(|run| run.logs.iter().all(|kept| kept.of != of || kept.log.is_err())) {
                 let (task, life) = watch::channel(now);
                 let (outbox, app, run, key) = (self.outbox.clone(), app.clone(), run.clone(), of.clone());
-                let tell = move |log| drop(outbox.send(Input::Noted(app.clone(), Note::Log { run: run.clone(), log: ContainerLog { of: key.clone(), log } })));
-                let capture = Capture { cluster: cluster.clone(), pod: pod.key().clone(), container: container.clone(), life, log: None };
+                let tell = move |log| {
+                    drop(outbox.send(Input::Noted(
+                        app.clone(),
+                        Note::Log { run: run.clone(), log: ContainerLog { of: key.clone(), log } },
+                    )))
+                };
+                let capture = Capture {
+                    cluster: cluster.clone(),
+                    pod: pod.key().clone(),
+                    container: container.clone(),
+                    life,
+                    log: None,
+                };
                 tokio::spawn(capture.run(self.lanes.clone(), tell));
                 started.insert(of, task);
             }
@@ -101,14 +122,18 @@ impl Capture {
     async fn run(mut self, lanes: Arc<Lanes>, tell: impl Fn(Result<KeptLog, String>) + Send + Sync) {
         let mut failures = 0;
         let fault = loop {
-            let Some((permit, life)) = self.turn(&lanes).await else { break Some("its pod was deleted first".to_owned()) };
+            let Some((permit, life)) = self.turn(&lanes).await else {
+                break Some("its pod was deleted first".to_owned());
+            };
             let read = self.read(life, &tell).await;
             drop(permit);
             match read {
                 // A followed log also ends when a proxy tires of it.
                 Ok(()) if life == Life::Running && self.still_runs().await => failures = 0,
                 Ok(()) => break None,
-                Err(fault) if fault.is_forbidden() || fault.code() == Some(404) || failures + 1 == TRIES => break Some(fault.to_string()),
+                Err(fault) if fault.is_forbidden() || fault.code() == Some(404) || failures + 1 == TRIES => {
+                    break Some(fault.to_string());
+                }
                 Err(_) => {
                     sleep(FIRST_RETRY * 3u32.pow(failures)).await;
                     failures += 1;
@@ -117,7 +142,9 @@ impl Capture {
         };
         match (&self.log, fault) {
             (Some(log), fault) => {
-                fault.into_iter().for_each(|fault| log.append(format!("\n… the log may end early: {fault} …\n").as_bytes()));
+                fault
+                    .into_iter()
+                    .for_each(|fault| log.append(format!("\n… the log may end early: {fault} …\n").as_bytes()));
                 log.finish();
             }
             (None, fault) => tell(Err(fault.unwrap_or_default())),
@@ -210,7 +237,9 @@ impl Resume {
         for piece in chunk.split_inclusive(|&byte| byte == b'\n') {
             let start = [&self.line, &piece[..piece.len().min(Self::STAMP_BYTES)]].concat();
             let start = String::from_utf8_lossy(&start);
-            if start.contains([' ', '\n']) && KeptLog::split_line(start.trim_end_matches('\n')).0.is_some_and(|stamp| stamp > self.last) {
+            if start.contains([' ', '\n'])
+                && KeptLog::split_line(start.trim_end_matches('\n')).0.is_some_and(|stamp| stamp > self.last)
+            {
                 return Some([&self.line, rest].concat());
             }
             rest = &rest[piece.len()..];
@@ -230,7 +259,8 @@ mod tests {
     #[test]
     fn a_resumed_log_repeats_and_loses_nothing_however_it_is_chunked() {
         let mut random = fastrand::Rng::with_seed(2);
-        let lines: Vec<_> = (0..9).map(|at| format!("2027-01-01T00:00:00.{at}00000001Z {}\n", "x".repeat(at * 9))).collect();
+        let lines: Vec<_> =
+            (0..9).map(|at| format!("2027-01-01T00:00:00.{at}00000001Z {}\n", "x".repeat(at * 9))).collect();
         for _ in 0..200 {
             let (log, held) = (KeptLog::default(), random.usize(1..lines.len()));
             log.append(lines[..held].concat().as_bytes());

@@ -132,7 +132,10 @@ impl Recorder {
         match input {
             Input::App(change) => self.see_app(&change),
             Input::Placed(app, context) => {
-                self.followed.get_mut(&app).into_iter().for_each(|followed| followed.destination = Some(context.clone()));
+                self.followed
+                    .get_mut(&app)
+                    .into_iter()
+                    .for_each(|followed| followed.destination = Some(context.clone()));
                 self.look_for_hooks(&app);
             }
             Input::Seen(change) => {
@@ -149,11 +152,16 @@ impl Recorder {
         let Ok(app) = change.object().typed::<Application>() else { return };
         let state = app.status.operation_state.as_ref();
         // A sync that succeeded without hooks leaves nothing worth keeping.
-        let ended = state.and_then(EndedAttempt::of).filter(|ended| !ended.succeeded() || self.shelf.journal(key).is_some());
+        let ended =
+            state.and_then(EndedAttempt::of).filter(|ended| !ended.succeeded() || self.shelf.journal(key).is_some());
         ended.into_iter().for_each(|ended| self.shelf.add(key, Note::Attempt(Arc::new(ended))));
-        let is_busy = matches!(change, Change::Applied(_)) && (app.operation.is_some() || app.meta().deletion_timestamp.is_some());
+        let is_busy = matches!(change, Change::Applied(_))
+            && (app.operation.is_some() || app.meta().deletion_timestamp.is_some());
         if !is_busy {
-            self.followed.get_mut(key).into_iter().for_each(|followed| followed.idle_since = followed.idle_since.or(Some(Instant::now())));
+            self.followed
+                .get_mut(key)
+                .into_iter()
+                .for_each(|followed| followed.idle_since = followed.idle_since.or(Some(Instant::now())));
             return;
         }
         let began = state.filter(|state| !state.phase.is_final()).and_then(|state| state.started_at);
@@ -162,7 +170,10 @@ impl Recorder {
         if known.as_ref().is_none_or(|known| known.destination.is_none()) {
             self.place(app.clone());
         }
-        self.followed.insert(key.clone(), Followed { app, since, destination: known.and_then(|known| known.destination), idle_since: None });
+        self.followed.insert(
+            key.clone(),
+            Followed { app, since, destination: known.and_then(|known| known.destination), idle_since: None },
+        );
         self.look_for_hooks(key);
     }
 
@@ -173,7 +184,8 @@ impl Recorder {
         }
         let (reader, outbox, key) = (self.destinations.1.clone(), self.outbox.clone(), app.key().clone());
         tokio::spawn(async move {
-            let context = reader.ask(&key.context, move |world| Ok(Str::from(argo::destination(&app, world)?.context()))).await;
+            let context =
+                reader.ask(&key.context, move |world| Ok(Str::from(argo::destination(&app, world)?.context()))).await;
             if let Ok(context) = context {
                 let _ = outbox.send(Input::Placed(key, context));
             }
@@ -201,7 +213,9 @@ impl Recorder {
 
     fn tidy(&mut self) {
         let is_running = |app: &Ref| {
-            self.shelf.journal(app).is_some_and(|journal| journal.runs.iter().any(|run| !run.gone && run.phase() == Phase::Running))
+            self.shelf
+                .journal(app)
+                .is_some_and(|journal| journal.runs.iter().any(|run| !run.gone && run.phase() == Phase::Running))
         };
         self.followed.retain(|app, followed| match followed.idle_since.map(|since| since.elapsed()) {
             Some(idle) if idle > LINGER => idle < LINGER_WHILE_RUNNING && is_running(app),
@@ -217,8 +231,15 @@ impl Followed {
     /// The destination's namespace, and any other in which the app is known to have a hook.
     fn places(&self) -> HashSet<Place> {
         let Some(context) = &self.destination else { return HashSet::new() };
-        let namespaces = self.app.hook_ids().filter(|id| id.runs_pods()).map(|id| &id.namespace).chain([&self.app.spec.destination.namespace]);
-        namespaces.filter(|namespace| !namespace.is_empty()).map(|namespace| Place { context: context.clone(), namespace: namespace.clone() }).collect()
+        let namespaces = self.app.hook_ids().filter(|id| id.runs_pods()).map(|id| &id.namespace).chain([&self
+            .app
+            .spec
+            .destination
+            .namespace]);
+        namespaces
+            .filter(|namespace| !namespace.is_empty())
+            .map(|namespace| Place { context: context.clone(), namespace: namespace.clone() })
+            .collect()
     }
 }
 
@@ -226,5 +247,7 @@ impl Followed {
 /// operation, so one more than that is the request itself. A false alarm costs only a parse.
 fn may_be_busy(app: &Object) -> bool {
     let count = |key: &str| memmem::find_iter(app.json().as_bytes(), key).count();
-    app.meta.deletion_timestamp.is_some() || count(r#""operation":{"#) > count(r#""operationState":{"#) || count(r#""phase":"Running""#) > 0
+    app.meta.deletion_timestamp.is_some()
+        || count(r#""operation":{"#) > count(r#""operationState":{"#)
+        || count(r#""phase":"Running""#) > 0
 }

@@ -46,7 +46,9 @@ impl HookOutput {
     pub fn start(fleet: &Fleet, apps: &[Ref]) -> Self {
         let (recorder, tap) = Recorder::new(fleet);
         let shared = Arc::new((tap, apps.iter().cloned().collect::<HashSet<_>>()));
-        let query = |app: &Ref| if apps.len() > WATCHED_ONE_BY_ONE { Query::new(app.ty.clone(), &app.namespace) } else { Query::one(app) };
+        let query = |app: &Ref| {
+            if apps.len() > WATCHED_ONE_BY_ONE { Query::new(app.ty.clone(), &app.namespace) } else { Query::one(app) }
+        };
         let watches = apps.iter().map(|app| (&app.context, query(app))).unique().filter_map(|(context, query)| {
             let (cluster, shared) = (fleet.cluster(context).ok()?, shared.clone());
             let take = move |progress| match progress {
@@ -84,18 +86,28 @@ impl HookOutput {
 
     fn new_lines(&mut self) -> Vec<HookLine> {
         let mut lines = Vec::new();
-        let journals = self.fleet.all_kept().into_iter().filter_map(|(app, kept)| Some((app, kept.downcast::<Journal>().ok()?)));
+        let journals =
+            self.fleet.all_kept().into_iter().filter_map(|(app, kept)| Some((app, kept.downcast::<Journal>().ok()?)));
         for (app, journal) in journals {
             for run in &journal.runs {
                 for (of, status) in containers(run) {
                     // What had ended before we started is an earlier operation's.
-                    if !self.cursors.contains_key(&of) && status.and_then(|(_, at)| at).is_some_and(|at| at.timestamp() < self.started.timestamp()) {
+                    if !self.cursors.contains_key(&of)
+                        && status.and_then(|(_, at)| at).is_some_and(|at| at.timestamp() < self.started.timestamp())
+                    {
                         continue;
                     }
                     let kept = run.logs.iter().find(|kept| kept.of == of);
-                    let line = |text| HookLine { app: app.clone(), hook: run.hook.meta.name.clone(), container: of.container.clone(), text };
+                    let line = |text| HookLine {
+                        app: app.clone(),
+                        hook: run.hook.meta.name.clone(),
+                        container: of.container.clone(),
+                        text,
+                    };
                     let cursor = self.cursors.entry(of.clone()).or_insert_with(|| Some(LogCursor::default()));
-                    lines.extend(kept.iter().flat_map(|kept| read(cursor, kept, status.map(|(code, _)| code))).map(line));
+                    lines.extend(
+                        kept.iter().flat_map(|kept| read(cursor, kept, status.map(|(code, _)| code))).map(line),
+                    );
                 }
             }
         }

@@ -45,7 +45,11 @@ impl Shelf {
     /// Evicts runs and attempts until the rest fit the budget.
     pub fn trim(&mut self) {
         let runs = self.journals.values().flat_map(|journal| &journal.runs).map(|run| (worth_of_run(run), run.bytes()));
-        let attempts = self.journals.values().flat_map(|journal| &journal.attempts).map(|each| (worth_of_attempt(each), each.bytes()));
+        let attempts = self
+            .journals
+            .values()
+            .flat_map(|journal| &journal.attempts)
+            .map(|each| (worth_of_attempt(each), each.bytes()));
         let mut held: Vec<_> = runs.chain(attempts).collect();
         let mut excess = held.iter().map(|(_, bytes)| bytes).sum::<usize>().saturating_sub(self.most_bytes);
         if excess == 0 {
@@ -101,9 +105,15 @@ mod tests {
     #[test]
     fn successes_are_evicted_before_failures_and_the_old_before_the_new() {
         let mut shelf = Shelf::new(350_000);
-        let runs = [("old-failure", "Failed", 1), ("old-success", "Complete", 2), ("failure", "Failed", 3), ("twin", "Failed", 3)];
+        let runs = [
+            ("old-failure", "Failed", 1),
+            ("old-success", "Complete", 2),
+            ("failure", "Failed", 3),
+            ("twin", "Failed", 3),
+        ];
         for (name, condition, minute) in runs.into_iter().chain([("new-success", "Complete", 4)]) {
-            let metadata = json!({"name": name, "uid": name, "creationTimestamp": format!("2027-01-01T00:0{minute}:00Z")});
+            let metadata =
+                json!({"name": name, "uid": name, "creationTimestamp": format!("2027-01-01T00:0{minute}:00Z")});
             let status = json!({"conditions": [{"type": condition, "status": "True"}]});
             let job = json!({"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "status": status});
             let (app, log) = (Ref { name: name.into(), ..Ref::default() }, KeptLog::default());

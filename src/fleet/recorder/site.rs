@@ -62,7 +62,8 @@ impl Place {
 
 impl Site {
     pub fn open(fleet: &Fleet, Place { context, namespace }: &Place, outbox: &Outbox) -> Self {
-        let events = [Query::new(Event::TYPE, namespace).field("involvedObject.kind", &JOB.kind), warnings_in(namespace)];
+        let events =
+            [Query::new(Event::TYPE, namespace).field("involvedObject.kind", &JOB.kind), warnings_in(namespace)];
         let watch = |query| {
             let outbox = outbox.clone();
             fleet.subscribe(context, query, move |change| {
@@ -86,7 +87,9 @@ impl Site {
         let app = followed.app.key();
         self.apps.insert(app.clone());
         let its: Vec<_> = self.unclaimed.extract_if(|_, hook| followed.claims(hook)).collect();
-        its.into_iter().flat_map(|(run, hook)| self.claim(&Claim { app: app.clone(), run }, &Change::Applied(hook))).collect()
+        its.into_iter()
+            .flat_map(|(run, hook)| self.claim(&Claim { app: app.clone(), run }, &Change::Applied(hook)))
+            .collect()
     }
 
     /// Whether any of its apps is still followed.
@@ -100,7 +103,11 @@ impl Site {
         let uid = &object.meta.uid;
         let owner = subject_of(object).or_else(|| runner_of(object));
         let claim = self.claimed.get(uid).or_else(|| self.claimed.get(owner.as_ref()?)).cloned().or_else(|| {
-            let claimant = self.apps.iter().filter(|_| owner.is_none()).find(|app| followed.get(app).is_some_and(|each| each.claims(object)));
+            let claimant = self
+                .apps
+                .iter()
+                .filter(|_| owner.is_none())
+                .find(|app| followed.get(app).is_some_and(|each| each.claims(object)));
             Some(Claim { app: claimant?.clone(), run: uid.clone() })
         });
         if let Some(claim) = claim {
@@ -126,10 +133,17 @@ impl Site {
         let (object, gone) = (change.object(), matches!(change, Change::Deleted(_)));
         let (uid, run) = (&object.meta.uid, claim.run.clone());
         if object.key.ty == Event::TYPE {
-            return object.typed().into_iter().map(|event| (claim.app.clone(), Note::Event { run: run.clone(), event })).collect();
+            return object
+                .typed()
+                .into_iter()
+                .map(|event| (claim.app.clone(), Note::Event { run: run.clone(), event }))
+                .collect();
         }
         let hook = (*uid == run).then(|| Note::Hook { hook: object.clone(), gone });
-        let pod = (object.key.ty == Pod::TYPE).then(|| object.typed().ok()).flatten().map(|pod| Note::Pod { run, pod: RunPod { pod, gone } });
+        let pod = (object.key.ty == Pod::TYPE)
+            .then(|| object.typed().ok())
+            .flatten()
+            .map(|pod| Note::Pod { run, pod: RunPod { pod, gone } });
         let mut notes: Notes = hook.into_iter().chain(pod).map(|note| (claim.app.clone(), note)).collect();
         match gone {
             true => self.claimed.remove(uid),
@@ -150,7 +164,8 @@ impl Followed {
         let is_named = || {
             let is_it = |id: &ResourceId| id.name == hook.meta.name && *id == ResourceId::from(&hook.key);
             let state = self.app.status.operation_state.iter().filter(|state| !state.phase.is_final());
-            state.flat_map(|state| &state.sync_result.resources).any(|result| is_it(&result.id)) || is_new && self.app.hook_ids().any(is_it)
+            state.flat_map(|state| &state.sync_result.resources).any(|result| is_it(&result.id))
+                || is_new && self.app.hook_ids().any(is_it)
         };
         is_new && is_marked() || is_named()
     }

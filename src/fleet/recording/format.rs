@@ -25,7 +25,9 @@ pub struct Line(pub Time, pub Entry);
 #[serde(rename_all = "camelCase")]
 pub enum Entry {
     /// The first entry.
-    Start { context: Str },
+    Start {
+        context: Str,
+    },
     /// Nothing happened, and the recording was still running.
     Alive,
     Put(Value),
@@ -42,11 +44,33 @@ pub enum Entry {
 pub enum Kept {
     Attempt(Box<EndedAttempt>),
     /// `context` is the destination's.
-    Hook { context: Str, object: Value, gone: bool },
-    Pod { context: Str, run: Str, object: Value, gone: bool },
-    Event { context: Str, run: Str, object: Value },
+    Hook {
+        context: Str,
+        object: Value,
+        gone: bool,
+    },
+    Pod {
+        context: Str,
+        run: Str,
+        object: Value,
+        gone: bool,
+    },
+    Event {
+        context: Str,
+        run: Str,
+        object: Value,
+    },
     /// A log opens, or with a fault could not be read.
-    Log { run: Str, of: ContainerRun, fault: Option<String> },
+    Log {
+        run: Str,
+        of: ContainerRun,
+        fault: Option<String>,
+    },
     /// Lines of a log, after so many bytes that were lost.
-    Output { run: Str, of: ContainerRun, lost: usize, text: String },
+    Output {
+        run: Str,
+        of: ContainerRun,
+        lost: usize,
+        text: String,
+    },
 }

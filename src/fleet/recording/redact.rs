@@ -23,7 +23,8 @@ pub fn redacted(object: &Object) -> Option<Value> {
     // The items of a built-in list state neither.
     fields.insert("kind".to_owned(), ty.kind.as_str().into());
     fields.entry("apiVersion").or_insert_with(|| format!("{}/v1", ty.group).trim_start_matches('/').into());
-    let mut remove = |from: &str, key: &str| value.pointer_mut(from).and_then(Value::as_object_mut).map(|fields| fields.remove(key));
+    let mut remove =
+        |from: &str, key: &str| value.pointer_mut(from).and_then(Value::as_object_mut).map(|fields| fields.remove(key));
     remove("/metadata", "managedFields");
     remove("/metadata/annotations", LAST_APPLIED);
     for pointer in OPAQUE.map(String::from).into_iter().chain(LOGIN_SETTINGS.map(|key| format!("/data/{key}"))) {
@@ -44,12 +45,15 @@ pub fn mask(value: &mut Value) {
 
 /// Environment variables and Helm parameters whose names say that they are secret.
 fn mask_named_secrets(value: &mut Value) {
-    static SECRET_NAME: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?i-u)passw|passphrase|secret|token|credential|(api|access|private)[._-]?key").expect("the pattern is valid"));
+    static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)passw|passphrase|secret|token|credential|(api|access|private)[._-]?key")
+            .expect("the pattern is valid")
+    });
     match value {
         Value::Array(items) => items.iter_mut().for_each(mask_named_secrets),
         Value::Object(fields) => {
-            let is_secret = fields.contains_key("value") && fields.get("name").and_then(Value::as_str).is_some_and(|name| SECRET_NAME.is_match(name));
+            let is_secret = fields.contains_key("value")
+                && fields.get("name").and_then(Value::as_str).is_some_and(|name| SECRET_NAME.is_match(name));
             if is_secret {
                 fields.insert("value".to_owned(), MASK.into());
             }

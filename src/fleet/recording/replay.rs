@@ -46,11 +46,15 @@ pub fn open(input: impl Read, at: Option<Time>) -> io::Result<Replay> {
     while next_line(&mut lines, &mut text).map_err(|error| damaged(error, now))? {
         unpacked += text.len() as u64;
         if unpacked > FREE_EXPANSION + MOST_EXPANSION * packed.get() {
-            return Err(invalid(format!("it unpacks to more than {MOST_EXPANSION} times its size, which no recording does")));
+            return Err(invalid(format!(
+                "it unpacks to more than {MOST_EXPANSION} times its size, which no recording does"
+            )));
         }
         let Line(time, entry) = serde_json::from_slice(&text).map_err(|error| damaged(error, now))?;
         match at.filter(|&at| time > at) {
-            Some(_) if now.is_none() => return Err(invalid(format!("it begins at {}, after --at", text::timestamp(time)))),
+            Some(_) if now.is_none() => {
+                return Err(invalid(format!("it begins at {}, after --at", text::timestamp(time))));
+            }
             Some(at) => return Ok(state.finish(at)),
             None => state.take(entry, text.len()).map_err(|error| damaged(error, now))?,
         }
@@ -67,7 +71,9 @@ fn check_version(input: &mut impl BufRead) -> io::Result<()> {
     input.take(64).read_until(b'\n', &mut first)?;
     match String::from_utf8_lossy(&first).strip_prefix(MAGIC).map(str::trim_end) {
         Some(VERSION) => Ok(()),
-        Some(other) => Err(invalid(format!("it is a recording of version {other:?}, and this syncdeck reads version {VERSION}: upgrade it"))),
+        Some(other) => Err(invalid(format!(
+            "it is a recording of version {other:?}, and this syncdeck reads version {VERSION}: upgrade it"
+        ))),
         None => Err(invalid("it is not a recording")),
     }
 }
@@ -89,7 +95,10 @@ fn invalid(why: impl Into<String>) -> io::Error {
 fn damaged(cause: impl std::fmt::Display, last_good: Option<Time>) -> io::Error {
     let cause = text::clip(&cause.to_string(), 200).into_owned();
     invalid(match last_good {
-        Some(time) => format!("the recording is damaged after {} ({cause}); open it with an --at before that", text::timestamp(time)),
+        Some(time) => format!(
+            "the recording is damaged after {} ({cause}); open it with an --at before that",
+            text::timestamp(time)
+        ),
         None => format!("the recording is damaged ({cause})"),
     })
 }
@@ -119,7 +128,13 @@ struct Saved {
 
 impl State {
     fn new() -> Self {
-        Self { context: Str::default(), objects: HashMap::new(), object_bytes: 0, shelf: Shelf::new(MOST_JOURNAL_BYTES), untrimmed: 0 }
+        Self {
+            context: Str::default(),
+            objects: HashMap::new(),
+            object_bytes: 0,
+            shelf: Shelf::new(MOST_JOURNAL_BYTES),
+            untrimmed: 0,
+        }
     }
 
     fn take(&mut self, entry: Entry, bytes: usize) -> io::Result<()> {
@@ -131,7 +146,8 @@ impl State {
                 self.set(object.key.clone(), Some(Saved::of(&object)));
             }
             Entry::Touch(key, patch) => {
-                let touched = self.set(key.clone(), None).map(|saved| Saved { touch: patch.to_string().into(), ..saved });
+                let touched =
+                    self.set(key.clone(), None).map(|saved| Saved { touch: patch.to_string().into(), ..saved });
                 self.set(key, touched);
             }
             Entry::Delete(key) => drop(self.set(key, None)),
@@ -164,13 +180,19 @@ impl State {
         let note = match kept {
             Kept::Attempt(attempt) => Note::Attempt(attempt.into()),
             Kept::Hook { context, object, gone } => Note::Hook { hook: parse(&context, &object)?, gone },
-            Kept::Pod { context, run, object, gone } => {
-                Note::Pod { run, pod: RunPod { pod: parse(&context, &object)?.typed().map_err(io::Error::other)?, gone } }
+            Kept::Pod { context, run, object, gone } => Note::Pod {
+                run,
+                pod: RunPod { pod: parse(&context, &object)?.typed().map_err(io::Error::other)?, gone },
+            },
+            Kept::Event { context, run, object } => {
+                Note::Event { run, event: parse(&context, &object)?.typed().map_err(io::Error::other)? }
             }
-            Kept::Event { context, run, object } => Note::Event { run, event: parse(&context, &object)?.typed().map_err(io::Error::other)? },
-            Kept::Log { run, of, fault } => Note::Log { run, log: ContainerLog { of, log: fault.map_or_else(|| Ok(KeptLog::default()), Err) } },
+            Kept::Log { run, of, fault } => {
+                Note::Log { run, log: ContainerLog { of, log: fault.map_or_else(|| Ok(KeptLog::default()), Err) } }
+            }
             Kept::Output { run, of, lost, text } => {
-                let logs = self.shelf.journal(app).and_then(|journal| journal.run(&run)).into_iter().flat_map(|run| &run.logs);
+                let logs =
+                    self.shelf.journal(app).and_then(|journal| journal.run(&run)).into_iter().flat_map(|run| &run.logs);
                 for log in logs.filter(|each| each.of == of).flat_map(|each| &each.log) {
                     log.skip(lost);
                     log.append(text.as_bytes());

@@ -57,7 +57,8 @@ async fn follow_kind(fleet: &Fleet, cluster: &Cluster, kind: &'static Kind, orde
     while !fleet.status(kind).iter().any(|(_, status)| matches!(status, ListStatus::Live | ListStatus::Stale { .. })) {
         sleep(TICK / 4).await;
     }
-    let namespaces = Some(fleet.namespaces(kind)).filter(|limits| !limits.is_empty()).unwrap_or_else(|| vec![Str::default()]);
+    let namespaces =
+        Some(fleet.namespaces(kind)).filter(|limits| !limits.is_empty()).unwrap_or_else(|| vec![Str::default()]);
     let queries: Vec<_> = namespaces.iter().flat_map(|namespace| queries(&kind.ty, namespace)).collect();
     join_all(queries.iter().map(|query| follow(cluster, query, orders))).await;
 }

@@ -25,7 +25,8 @@ use crate::{
 /// The end of a quiet recording is known to within this.
 const HEARTBEAT: TimeDelta = TimeDelta::seconds(60);
 /// What changes in an app each time the controller looks at it and finds nothing new.
-const VOLATILE: [(&str, &str); 3] = [("metadata", "resourceVersion"), ("metadata", "generation"), ("status", "reconciledAt")];
+const VOLATILE: [(&str, &str); 3] =
+    [("metadata", "resourceVersion"), ("metadata", "generation"), ("status", "reconciledAt")];
 
 pub enum Order {
     Put(Arc<Object>),
@@ -112,7 +113,12 @@ impl<W: Write> Writer<W> {
         for mut open in std::mem::take(&mut self.logs) {
             let is_finished = open.log.is_finished();
             while let Some((lost, text)) = open.cursor.next(&open.log) {
-                let output = Kept::Output { run: open.run.clone(), of: open.of.clone(), lost, text: text::mask_urls(&text).into_owned() };
+                let output = Kept::Output {
+                    run: open.run.clone(),
+                    of: open.of.clone(),
+                    lost,
+                    text: text::mask_urls(&text).into_owned(),
+                };
                 self.write(Entry::Kept(open.app.clone(), output))?;
             }
             self.logs.extend((!is_finished).then_some(open));
@@ -145,7 +151,13 @@ impl<W: Write> Writer<W> {
                 Kept::Event { context, run, object }
             }
             Note::Log { run, log: kept } => {
-                let open = |log| OpenLog { app: app.clone(), run: run.clone(), of: kept.of.clone(), log, cursor: LogCursor::default() };
+                let open = |log| OpenLog {
+                    app: app.clone(),
+                    run: run.clone(),
+                    of: kept.of.clone(),
+                    log,
+                    cursor: LogCursor::default(),
+                };
                 self.logs.extend(kept.log.clone().map(open));
                 Kept::Log { run, of: kept.of, fault: kept.log.err().map(|fault| text::mask_urls(&fault).into_owned()) }
             }

@@ -16,21 +16,39 @@ fn hooks_and_resources_stand_in_the_order_that_they_ran() {
     ];
     let resources = json!([{"kind": "Job", "name": "skipped"}, {"kind": "Service", "name": "web", "status": "OutOfSync", "syncWave": 2}]);
     let app = with(syncing("Failed", "", json!(results)), json!({"status": {"resources": resources}}));
-    let annotations = json!({"argocd.argoproj.io/sync-wave": "1", "argocd.argoproj.io/hook-delete-policy": "HookSuceeded"});
+    let annotations =
+        json!({"argocd.argoproj.io/sync-wave": "1", "argocd.argoproj.io/hook-delete-policy": "HookSuceeded"});
     let smoke = with(job("smoke", "Failed"), json!({"metadata": {"annotations": annotations}}));
-    let program = Program::from_objects(&[app, job("migrate", "Complete"), pod("migrate", exited(0)), smoke, pod("smoke", exited(22))]);
+    let program = Program::from_objects(&[
+        app,
+        job("migrate", "Complete"),
+        pod("migrate", exited(0)),
+        smoke,
+        pod("smoke", exited(22)),
+    ]);
     let attempt = program.json("hooks app/shop")["attempts"][0].take();
     let told = |step: &Value| json!([step["name"], step["wave"], step["result"], step["exitCode"]]);
-    let [hooks, resources] = ["hooks", "resources"].map(|key| Value::from_iter(attempt[key].as_array().unwrap().iter().map(told)));
-    assert_eq!(hooks, json!([["migrate", 0, "Succeeded", 0], ["smoke", 1, "Failed", 22], ["notify", null, "Succeeded", null], ["skipped", 0, null, null]]));
+    let [hooks, resources] =
+        ["hooks", "resources"].map(|key| Value::from_iter(attempt[key].as_array().unwrap().iter().map(told)));
+    assert_eq!(
+        hooks,
+        json!([
+            ["migrate", 0, "Succeeded", 0],
+            ["smoke", 1, "Failed", 22],
+            ["notify", null, "Succeeded", null],
+            ["skipped", 0, null, null]
+        ])
+    );
     assert_eq!(resources, json!([["old", null, "PruneSkipped", null], ["web", 2, null, null]]));
-    let printed = program.run("hooks app/shop").exits(0).says("exit 22 after 7s").says("not reached").says("never applied");
+    let printed =
+        program.run("hooks app/shop").exits(0).says("exit 22 after 7s").says("not reached").says("never applied");
     printed.says("unknown delete policy HookSuceeded; the nearest valid one is HookSucceeded");
 }
 
 #[test]
 fn a_terminated_hook_has_failed_whatever_its_entry_says() {
-    let app = syncing("Failed", "Operation terminated", json!([hook_result("migrate", "PreSync", "Succeeded", "Deleted")]));
+    let app =
+        syncing("Failed", "Operation terminated", json!([hook_result("migrate", "PreSync", "Succeeded", "Deleted")]));
     let program = Program::from_objects(&[app]);
     assert_eq!(program.json("hooks app/shop")["attempts"][0]["hooks"][0]["result"], "Failed");
     assert_eq!(program.json("get app shop")[0]["why"], "the sync was terminated during PreSync hook migrate");
@@ -40,7 +58,10 @@ fn a_terminated_hook_has_failed_whatever_its_entry_says() {
 fn delete_hooks_form_one_more_attempt() {
     let listed = json!({"group": "batch", "kind": "Job", "namespace": "shop", "name": "export", "hook": true});
     let deleting = json!({"metadata": {"deletionTimestamp": at(11)}, "status": {"resources": [listed]}});
-    let export = with(job("export", ""), json!({"metadata": {"annotations": {"argocd.argoproj.io/hook": null, "helm.sh/hook": "pre-delete"}}}));
+    let export = with(
+        job("export", ""),
+        json!({"metadata": {"annotations": {"argocd.argoproj.io/hook": null, "helm.sh/hook": "pre-delete"}}}),
+    );
     let program = Program::from_objects(&[with(syncing("Succeeded", "", json!([])), deleting), export]);
     let hook = program.json("hooks app/shop")["attempts"][1]["hooks"][0].take();
     assert_eq!((&hook["syncPhase"], &hook["result"]), (&json!("PreDelete"), &json!("Running")));

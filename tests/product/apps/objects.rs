@@ -55,7 +55,8 @@ fn metadata(name: &str) -> Value {
 
 /// A PreSync hook. `end` is its condition, or empty while it runs.
 pub fn job(name: &str, end: &str) -> Value {
-    let conditions = Vec::from_iter((!end.is_empty()).then(|| json!({"type": end, "status": "True", "lastTransitionTime": at(20)})));
+    let conditions =
+        Vec::from_iter((!end.is_empty()).then(|| json!({"type": end, "status": "True", "lastTransitionTime": at(20)})));
     let metadata = with(metadata(name), json!({"annotations": {"argocd.argoproj.io/hook": "PreSync"}}));
     json!({"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "status": {"conditions": conditions}})
 }
@@ -74,7 +75,8 @@ pub fn pod_status(state: Value) -> Value {
         Some(_) => "Failed",
         None => "Running",
     };
-    let container = json!({"name": "main", "image": "", "imageID": "", "ready": false, "restartCount": 0, "state": state});
+    let container =
+        json!({"name": "main", "image": "", "imageID": "", "ready": false, "restartCount": 0, "state": state});
     json!({"phase": phase, "containerStatuses": [container]})
 }
 
@@ -94,7 +96,10 @@ pub fn deployment(name: &str) -> (Value, Value) {
     let spec = json!({"replicas": 1, "selector": {"matchLabels": {"app": name}}});
     let status = json!({"replicas": 1, "updatedReplicas": 1});
     let listed = json!({"group": "apps", "kind": "Deployment", "namespace": "shop", "name": name, "status": "Synced"});
-    (json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata(name), "spec": spec, "status": status}), listed)
+    (
+        json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata(name), "spec": spec, "status": status}),
+        listed,
+    )
 }
 
 pub fn warning(kind: &str, name: &str, second: u32, reason: &str, message: &str) -> Value {

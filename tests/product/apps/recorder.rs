@@ -81,7 +81,10 @@ fn start_pod(scene: &Scene, metadata: Value, log: &str) -> Value {
 
 fn exit(scene: &Scene, pod: &Value, code: i32) {
     scene.kubelet().finish(pod, "main");
-    scene.patch_status(pod, pod_status(with(exited(code), json!({"terminated": {"finishedAt": timestamp(Utc::now())}}))));
+    scene.patch_status(
+        pod,
+        pod_status(with(exited(code), json!({"terminated": {"finishedAt": timestamp(Utc::now())}}))),
+    );
 }
 
 /// A Job named `migrate` and its running pod.
@@ -96,7 +99,8 @@ fn start_job(scene: &Scene, phase: &str, pod_name: &str, log: &str) -> (Value, V
 /// As `HookFailed` does it: the hook goes first.
 fn fail_and_delete(scene: &Scene, (job, pod): &(Value, Value), code: i32) {
     exit(scene, pod, code);
-    let conditions = ["FailureTarget", "Failed"].map(|kind| json!({"type": kind, "status": "True", "reason": "BackoffLimitExceeded"}));
+    let conditions = ["FailureTarget", "Failed"]
+        .map(|kind| json!({"type": kind, "status": "True", "reason": "BackoffLimitExceeded"}));
     scene.patch_status(job, json!({"startTime": job["metadata"]["creationTimestamp"], "conditions": conditions}));
     scene.delete(pod);
     scene.delete(job);
@@ -104,11 +108,17 @@ fn fail_and_delete(scene: &Scene, (job, pod): &(Value, Value), code: i32) {
 
 /// Reports the failure of an attempt, and begins the next one if there is one.
 fn end_attempt(scene: &Scene, app: &Value, number: u32) {
-    let result = with(hook_result("migrate", "PreSync", "Failed", "Job has reached the specified backoff limit"), json!({"namespace": scene.namespace}));
+    let result = with(
+        hook_result("migrate", "PreSync", "Failed", "Job has reached the specified backoff limit"),
+        json!({"namespace": scene.namespace}),
+    );
     let ended: DateTime<Utc> = Utc::now().trunc_subsecs(0);
     let state = json!({"finishedAt": timestamp(ended), "message": "failed", "syncResult": {"revision": REVISION, "resources": [result]}});
     if number == 3 {
-        scene.patch(app, json!({"operation": null, "status": {"operationState": with(state, json!({"phase": "Failed"}))}}));
+        scene.patch(
+            app,
+            json!({"operation": null, "status": {"operationState": with(state, json!({"phase": "Failed"}))}}),
+        );
         return;
     }
     scene.patch(app, json!({"status": {"operationState": with(state, json!({"retryCount": number}))}}));
@@ -123,7 +133,8 @@ fn every_attempt_keeps_its_log_though_the_app_names_the_hook_only_after_deleting
     let app = syncing(&scene, "billing");
     let mut during_first = None;
     for number in 1..=3 {
-        let log = format!("connecting to postgres://app:hunter2@db.example.com\n\u{1b}[31mERROR\u{1b}[0m in run {number}");
+        let log =
+            format!("connecting to postgres://app:hunter2@db.example.com\n\u{1b}[31mERROR\u{1b}[0m in run {number}");
         let hook = start_job(&scene, "PreSync", &format!("migrate-{number}"), &log);
         recorder.wait_for(&format!("in run {number}"), 1);
         during_first.get_or_insert(Utc::now());
@@ -131,13 +142,22 @@ fn every_attempt_keeps_its_log_though_the_app_names_the_hook_only_after_deleting
         end_attempt(&scene, &app, number);
     }
     let summary = "PreSync hook migrate exited 13";
-    let is_whole = |finding: &Value| finding["summary"] == summary && finding.to_string().contains("deleted by HookFailed; its log is kept");
-    eventually("the end", || Some(recorder.replay("why app/billing")["findings"][0].take()).filter(|finding| is_whole(finding) && finding["severity"] == "error"));
+    let is_whole = |finding: &Value| {
+        finding["summary"] == summary && finding.to_string().contains("deleted by HookFailed; its log is kept")
+    };
+    eventually("the end", || {
+        Some(recorder.replay("why app/billing")["findings"][0].take())
+            .filter(|finding| is_whole(finding) && finding["severity"] == "error")
+    });
     let attempts = recorder.replay("hooks app/billing")["attempts"].take();
     assert_eq!(attempts.as_array().unwrap().len(), 3, "{attempts:#}");
     for (attempt, number) in attempts.as_array().unwrap().iter().zip(1..) {
         let log = format!("connecting to postgres://app:••••@db.example.com\nERROR in run {number}\n");
-        assert_eq!((&attempt["hooks"][0]["exitCode"], &attempt["hooks"][0]["log"]), (&json!(10 + number), &json!(log)), "{attempts:#}");
+        assert_eq!(
+            (&attempt["hooks"][0]["exitCode"], &attempt["hooks"][0]["log"]),
+            (&json!(10 + number), &json!(log)),
+            "{attempts:#}"
+        );
     }
     let then = recorder.replay(&format!("--at {} get app billing", during_first.unwrap().to_rfc3339()));
     assert_eq!(then[0]["why"], "PreSync hook migrate is running");
@@ -155,10 +175,14 @@ fn a_retry_that_ran_nothing_is_not_shown_as_a_run() {
     recorder.wait_for("the only run", 1);
     fail_and_delete(&scene, &hook, 5);
     (1..=3).for_each(|number| end_attempt(&scene, &app, number));
-    let told = |attempt: &Value| json!([attempt["phase"], attempt["hooks"][0]["exitCode"], attempt["hooks"][0]["resultTakenFrom"]]);
+    let told = |attempt: &Value| {
+        json!([attempt["phase"], attempt["hooks"][0]["exitCode"], attempt["hooks"][0]["resultTakenFrom"]])
+    };
     let taken_over = json!(["Failed", null, "earlier attempt"]);
     let expected = [json!(["Failed", 5, null]), taken_over.clone(), taken_over];
-    eventually("three attempts", || recorder.replay("hooks app/billing")["attempts"].as_array()?.iter().map(told).eq(expected.clone()).then_some(()));
+    eventually("three attempts", || {
+        recorder.replay("hooks app/billing")["attempts"].as_array()?.iter().map(told).eq(expected.clone()).then_some(())
+    });
     assert_eq!(recorder.replay("get app billing")[0]["why"], "PreSync hook migrate exited 5");
 }
 
@@ -176,7 +200,8 @@ fn a_restarted_container_keeps_each_life_and_a_delete_hook_is_followed_after_its
     scene.kubelet().finish(&pod, "main");
     scene.kubelet().write(&pod, "main", "second life");
     let mut status = pod_status(json!({"running": {}}));
-    status["containerStatuses"][0] = with(status["containerStatuses"][0].take(), json!({"restartCount": 1, "lastState": exited(1)}));
+    status["containerStatuses"][0] =
+        with(status["containerStatuses"][0].take(), json!({"restartCount": 1, "lastState": exited(1)}));
     scene.patch_status(&pod, status);
     recorder.wait_for(r#""restart":1},"lost":0"#, 1);
     assert!(recorder.text().contains("second life"));
@@ -189,15 +214,23 @@ fn five_hundred_syncs_at_once_open_a_bounded_number_of_streams_and_lose_no_failu
     let scene = Server::shared().scene();
     let recorder = Recorder::start(&scene);
     let in_parallel = |work: &(dyn Fn(usize) + Sync)| {
-        thread::scope(|scope| (0..4).for_each(|first| drop(scope.spawn(move || (first..APPS).step_by(4).for_each(work)))));
+        thread::scope(|scope| {
+            (0..4).for_each(|first| drop(scope.spawn(move || (first..APPS).step_by(4).for_each(work))))
+        });
     };
     let name = |number| format!("app-{number:03}");
     in_parallel(&|number| {
         syncing(&scene, &name(number));
-        start_pod(&scene, hook_metadata(&name(number), &name(number), "PreSync"), &format!("output of {}", name(number)));
+        start_pod(
+            &scene,
+            hook_metadata(&name(number), &name(number), "PreSync"),
+            &format!("output of {}", name(number)),
+        );
     });
     recorder.wait_for("output of app-", 40);
-    let running_pods = || recorder.text().lines().filter(|line| line.contains(r#"{"pod":{"#) && line.contains(r#""running":{"#)).count();
+    let running_pods = || {
+        recorder.text().lines().filter(|line| line.contains(r#"{"pod":{"#) && line.contains(r#""running":{"#)).count()
+    };
     eventually("every pod to be seen running", || (running_pods() >= APPS).then_some(()));
     assert_eq!(recorder.text().matches(r#"{"log":{"#).count(), 40);
     let pod = |number| json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"namespace": scene.namespace, "name": name(number)}});

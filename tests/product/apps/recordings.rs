@@ -24,7 +24,11 @@ fn a_version_1_recording_opens_with_every_attempt() {
     let attempts = program.json("--from night.rec hooks app/billing")["attempts"].take();
     assert_eq!([0, 1, 2].map(|at| &attempts[at]["hooks"][0]["exitCode"]), [&json!(11), &json!(12), &json!(13)]);
     let report = program.run("--from night.rec report app/billing").exits(0).says("# Application billing: failed");
-    report.says("### PreSync hook migrate exited 13").says("| PreSync hook migrate exited 11 |").says("ERROR in run 1").says("ERROR in run 3");
+    report
+        .says("### PreSync hook migrate exited 13")
+        .says("| PreSync hook migrate exited 11 |")
+        .says("ERROR in run 1")
+        .says("ERROR in run 3");
     program.run("--from night.rec --at 2020-01-01T00:00:00Z get apps").exits(2).says("it begins at");
 }
 
@@ -41,7 +45,8 @@ fn a_recording_that_is_cut_anywhere_opens_up_to_the_cut() {
 #[test]
 fn damage_never_panics() {
     let mut entries = Vec::new();
-    let _cut = std::io::copy(&mut flate2::read::GzDecoder::new(&VERSION_1["syncdeck-recording 1\n".len()..]), &mut entries);
+    let _cut =
+        std::io::copy(&mut flate2::read::GzDecoder::new(&VERSION_1["syncdeck-recording 1\n".len()..]), &mut entries);
     let (mut random, mut refused) = (fastrand::Rng::with_seed(3), 0);
     for round in 0..100 {
         let mut bytes = if round % 2 == 0 { VERSION_1.to_vec() } else { entries.clone() };

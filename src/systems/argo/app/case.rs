@@ -72,7 +72,9 @@ impl<'w> Case<'w> {
         }
         let all = self.destination()?.objects(Query::new(Pod::TYPE, &owner.key.namespace))?;
         let is_its = |pod: &&Arc<Object>| match &selector {
-            Some(selector) => selector.matches(&pod.meta.labels) && pod.meta.controller().is_none_or(|by| by.kind != JOB.kind),
+            Some(selector) => {
+                selector.matches(&pod.meta.labels) && pod.meta.controller().is_none_or(|by| by.kind != JOB.kind)
+            }
             None => pod.meta.is_owned_by(&owner.meta.uid),
         };
         let mut pods: Vec<Live<Pod>> = all.iter().filter(is_its).map(Object::typed).collect::<Read<_>>()?;

@@ -6,7 +6,10 @@ use serde::{Deserialize, de::IgnoredAny};
 use crate::{
     api::{
         Object,
-        argo::{Contents, Health, HealthStatus, HydratorStatus, Phase, REFRESH_ANNOTATION, Revisions, SKIP_RECONCILE_ANNOTATION, Source, Spec, SyncState},
+        argo::{
+            Contents, Health, HealthStatus, HydratorStatus, Phase, REFRESH_ANNOTATION, Revisions,
+            SKIP_RECONCILE_ANNOTATION, Source, Spec, SyncState,
+        },
     },
     model::{Cell, Column, Facts, Read, Shown, State, Str, Time, Tone},
 };
@@ -117,8 +120,14 @@ impl AppFacts {
             is_refreshing: object.meta.annotation(REFRESH_ANNOTATION).is_some(),
             is_deleting: object.meta.deletion_timestamp.is_some(),
             auto_sync: spec.sync_policy.auto_sync().is_some(),
-            is_skipped: object.meta.annotation(SKIP_RECONCILE_ANNOTATION).is_some_and(|value| matches!(value, "1" | "t" | "T" | "true" | "True" | "TRUE")),
-            hydration_failed: status.source_hydrator.current_operation.is_some_and(|hydration| hydration.phase == "Failed"),
+            is_skipped: object
+                .meta
+                .annotation(SKIP_RECONCILE_ANNOTATION)
+                .is_some_and(|value| matches!(value, "1" | "t" | "T" | "true" | "True" | "TRUE")),
+            hydration_failed: status
+                .source_hydrator
+                .current_operation
+                .is_some_and(|hydration| hydration.phase == "Failed"),
             reconciled_at: status.reconciled_at,
             revision: compared.all().join(",").into(),
             ran_revision: !compared.all().is_empty() && compared.all() == status.operation_state.sync_result.all(),
@@ -135,7 +144,8 @@ impl AppFacts {
     /// Whether these facts are all there is to know: the app is at rest, or has merely drifted.
     pub(super) fn tell_all(&self) -> bool {
         let is_busy = self.has_operation || self.is_deleting || !matches!(self.phase, Phase::Succeeded | Phase::Absent);
-        let has_fault = self.has_conditions || self.hydration_failed || !matches!(self.health, Health::Healthy | Health::Absent);
+        let has_fault =
+            self.has_conditions || self.hydration_failed || !matches!(self.health, Health::Healthy | Health::Absent);
         let is_up_to_auto_sync = self.auto_sync && self.sync == SyncState::OutOfSync;
         !(is_busy || has_fault || is_up_to_auto_sync)
     }

@@ -34,7 +34,8 @@ pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
     Ok(Summary {
         cause: findings.first().map(|finding| finding.code.replace('-', " ").into()).unwrap_or_default(),
         since: facts.last_change(),
-        overdue: findings::overdue(&facts, &object.meta, world).filter(|_| !findings::outranks_silence(summary.state, &facts)),
+        overdue: findings::overdue(&facts, &object.meta, world)
+            .filter(|_| !findings::outranks_silence(summary.state, &facts)),
         facts: Some(Box::new(facts)),
         ..summary
     })

@@ -1,7 +1,10 @@
 //! Which app an object belongs to, by the marks that Argo CD leaves on it.
 
 use crate::{
-    api::{Live, Meta, Object, argo::{Application, ResourceId}},
+    api::{
+        Live, Meta, Object,
+        argo::{Application, ResourceId},
+    },
     model::{Read, Str},
     world::{World, argo::Installation},
 };

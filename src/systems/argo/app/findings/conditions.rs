@@ -22,15 +22,20 @@ pub fn errors(case: &Case) -> Vec<Finding> {
         "DeletionError" => case.app.meta().deletion_timestamp.is_some(),
         _ => false,
     };
-    let errors = status.conditions.iter().filter(|each| condition_state(each) == State::Failed && !is_told_elsewhere(each));
+    let errors =
+        status.conditions.iter().filter(|each| condition_state(each) == State::Failed && !is_told_elsewhere(each));
     let mut findings: Vec<_> = errors.map(|condition| error(case, &condition.kind, &condition.message)).collect();
     findings.dedup_by(|one, other| one.summary == other.summary);
     let hydration = status.source_hydrator.current_operation.iter().filter(|hydration| hydration.phase == "Failed");
     findings.extend(hydration.map(|hydration| {
-        Finding::new("hydration-failed", State::Failed, format!("hydration failed: {}", message::cause(&hydration.message)))
-            .evidence(message::quoted("Hydrator", &hydration.message))
-            .next("Fix the dry source or the credentials that push to the hydrated branch, then refresh.")
-            .link(refresh(case))
+        Finding::new(
+            "hydration-failed",
+            State::Failed,
+            format!("hydration failed: {}", message::cause(&hydration.message)),
+        )
+        .evidence(message::quoted("Hydrator", &hydration.message))
+        .next("Fix the dry source or the credentials that push to the hydrated branch, then refresh.")
+        .link(refresh(case))
     }));
     findings
 }
@@ -39,17 +44,28 @@ pub fn errors(case: &Case) -> Vec<Finding> {
 pub fn error(case: &Case, kind: &str, said: &str) -> Finding {
     let lower = said.to_lowercase();
     let has = |words: &[&str]| words.iter().any(|word| lower.contains(word));
-    let is_network = has(&["dial tcp", "connection refused", "no such host", "i/o timeout", "deadline exceeded", "tls: "]);
+    let is_network =
+        has(&["dial tcp", "connection refused", "no such host", "i/o timeout", "deadline exceeded", "tls: "]);
     let (code, lead, next) = match kind {
         "InvalidSpecError" => ("invalid-spec", "invalid spec", "Correct the app's spec, or its project."),
-        "ComparisonError" if has(&["failed to load live state", "failed to get cluster"]) => {
-            ("cluster-unreachable", "cannot read the destination", "Check that Argo CD can reach the cluster, and its credentials for it.")
-        }
-        "ComparisonError" if has(&["code = unavailable"]) => {
-            ("repo-server-unreachable", "cannot reach the repo server", "Check the pods of argocd-repo-server, then refresh.")
-        }
-        "ComparisonError" if is_network || has(&["failed to list refs", "authentication required", "repository not found"]) => {
-            ("repository-unreachable", "cannot read the repository", "Check the repository's URL, and Argo CD's credentials for it, then refresh.")
+        "ComparisonError" if has(&["failed to load live state", "failed to get cluster"]) => (
+            "cluster-unreachable",
+            "cannot read the destination",
+            "Check that Argo CD can reach the cluster, and its credentials for it.",
+        ),
+        "ComparisonError" if has(&["code = unavailable"]) => (
+            "repo-server-unreachable",
+            "cannot reach the repo server",
+            "Check the pods of argocd-repo-server, then refresh.",
+        ),
+        "ComparisonError"
+            if is_network || has(&["failed to list refs", "authentication required", "repository not found"]) =>
+        {
+            (
+                "repository-unreachable",
+                "cannot read the repository",
+                "Check the repository's URL, and Argo CD's credentials for it, then refresh.",
+            )
         }
         "ComparisonError" if has(&["unable to resolve"]) => {
             ("revision-not-found", "revision not found", "Push that revision or correct targetRevision, then refresh.")
@@ -81,7 +97,8 @@ pub fn auto_sync_error(case: &Case) -> Option<Finding> {
         Finding::new("auto-sync-would-prune-all", State::Attention, "auto-sync refuses to prune every resource")
             .next("If the source is meant to be empty, prune by hand or set automated.allowEmpty.")
     } else {
-        Finding::new("auto-sync-error", State::Attention, format!("auto-sync cannot start: {}", message::cause(said))).next("Sync by hand.")
+        Finding::new("auto-sync-error", State::Attention, format!("auto-sync cannot start: {}", message::cause(said)))
+            .next("Sync by hand.")
     };
     Some(finding.evidence(message::quoted("SyncError", said)).link(case.sync_again()))
 }
@@ -91,14 +108,25 @@ pub fn warnings(case: &Case, is_idle: bool) -> Vec<Finding> {
     let is_losing = is_idle && case.app.status.sync.status == SyncState::OutOfSync;
     let warning = |condition: &Condition| {
         let (code, next) = match condition.kind.as_str() {
-            "SharedResourceWarning" => ("shared-resource", "Remove it from one of the apps: each sync takes it from the other."),
-            "RepeatedResourceWarning" => ("repeated-resource", "Remove the duplicate from the source: only the last one is applied."),
-            "ExcludedResourceWarning" => ("excluded-resource", "Remove it from the source, or from resource.exclusions in argocd-cm."),
-            "OrphanedResourceWarning" => ("orphaned-resources", "Delete them, add them to an app, or have the project ignore them."),
+            "SharedResourceWarning" => {
+                ("shared-resource", "Remove it from one of the apps: each sync takes it from the other.")
+            }
+            "RepeatedResourceWarning" => {
+                ("repeated-resource", "Remove the duplicate from the source: only the last one is applied.")
+            }
+            "ExcludedResourceWarning" => {
+                ("excluded-resource", "Remove it from the source, or from resource.exclusions in argocd-cm.")
+            }
+            "OrphanedResourceWarning" => {
+                ("orphaned-resources", "Delete them, add them to an app, or have the project ignore them.")
+            }
             _ => ("controller-warning", "See the app's conditions."),
         };
         let state = if code == "shared-resource" && is_losing { State::Attention } else { State::Ok };
-        Finding::new(code, state, message::cause(&condition.message)).severity(Severity::Warning).next(next).link(case.tab("Conditions"))
+        Finding::new(code, state, message::cause(&condition.message))
+            .severity(Severity::Warning)
+            .next(next)
+            .link(case.tab("Conditions"))
     };
     case.app.status.conditions.iter().filter(|each| condition_state(each) != State::Failed).map(warning).collect()
 }

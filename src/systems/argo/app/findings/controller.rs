@@ -27,7 +27,8 @@ pub fn overdue(facts: &AppFacts, meta: &Meta, world: &World) -> Option<Overdue> 
         return None;
     }
     let silent_since = facts.reconciled_at.or(meta.creation_timestamp.filter(|_| facts.sync == SyncState::Absent))?;
-    let at = silent_since.checked_add_signed(period(facts, meta, world)?.max(DEFAULT_PERIOD).checked_mul(PERIODS_MISSED)?)?;
+    let at = silent_since
+        .checked_add_signed(period(facts, meta, world)?.max(DEFAULT_PERIOD).checked_mul(PERIODS_MISSED)?)?;
     Some(Overdue { at, silent_since, what: "not reconciled" })
 }
 
@@ -41,7 +42,8 @@ fn period(facts: &AppFacts, meta: &Meta, world: &World) -> Option<TimeDelta> {
     let reported = if facts.controller_namespace.is_empty() { &meta.namespace } else { &facts.controller_namespace };
     let namespace = world.options().argocd_namespace.as_deref().unwrap_or(reported).into();
     let setting = Installation { world: world.aside(), namespace }.setting("timeout.reconciliation");
-    Some(setting.ok().flatten().and_then(|text| duration_or_seconds(&text)).unwrap_or(DEFAULT_PERIOD)).filter(|period| !period.is_zero())
+    Some(setting.ok().flatten().and_then(|text| duration_or_seconds(&text)).unwrap_or(DEFAULT_PERIOD))
+        .filter(|period| !period.is_zero())
 }
 
 pub fn stalled(case: &Case, facts: &AppFacts) -> Option<Finding> {
@@ -49,11 +51,19 @@ pub fn stalled(case: &Case, facts: &AppFacts) -> Option<Finding> {
     if condition(&case.app.status.conditions, "InvalidSpecError").is_some() {
         return None;
     }
-    let Overdue { silent_since, what, .. } = overdue(facts, case.app.meta(), &case.world).filter(|overdue| is_over(&case.world, overdue.at))?;
-    let finding = Finding::new("not-reconciled", State::Unknown, format!("{what} for {}", text::age(case.world.now() - silent_since)))
-        .evidence(format!("The status dates from {}, at least {PERIODS_MISSED} of the controller's periods ago.", text::timestamp(silent_since)))
-        .next("Check the application controller. Until it is back, this app's status may be wrong.")
-        .link(case.act("Refresh", Action::REFRESH));
+    let Overdue { silent_since, what, .. } =
+        overdue(facts, case.app.meta(), &case.world).filter(|overdue| is_over(&case.world, overdue.at))?;
+    let finding = Finding::new(
+        "not-reconciled",
+        State::Unknown,
+        format!("{what} for {}", text::age(case.world.now() - silent_since)),
+    )
+    .evidence(format!(
+        "The status dates from {}, at least {PERIODS_MISSED} of the controller's periods ago.",
+        text::timestamp(silent_since)
+    ))
+    .next("Check the application controller. Until it is back, this app's status may be wrong.")
+    .link(case.act("Refresh", Action::REFRESH));
     Some(with_suspects(finding, case))
 }
 
@@ -75,23 +85,34 @@ pub fn silence(facts: &AppFacts, app: &Ref) -> Option<Finding> {
                 .next("Wait a moment. If it lasts, check that the controller runs and serves this namespace.")
                 .link(refresh()),
         ),
-        _ => Some(Finding::new("status-unknown", State::Unknown, "Argo CD gives no verdict, and no reason").next("Refresh.").link(refresh())),
+        _ => Some(
+            Finding::new("status-unknown", State::Unknown, "Argo CD gives no verdict, and no reason")
+                .next("Refresh.")
+                .link(refresh()),
+        ),
     }
 }
 
 pub fn refresh_pending() -> Finding {
-    Finding::new("refresh-pending", State::Progressing, "refresh pending").next("Wait for the controller to compare it again.")
+    Finding::new("refresh-pending", State::Progressing, "refresh pending")
+        .next("Wait for the controller to compare it again.")
 }
 
 /// An operation that was asked for and has not begun.
 pub fn queued(case: &Case, facts: &AppFacts) -> Finding {
     if facts.is_skipped {
-        return Finding { code: "operation-not-picked-up", state: State::Attention, ..skipped("the sync will not start", case.app.key()) };
+        return Finding {
+            code: "operation-not-picked-up",
+            state: State::Attention,
+            ..skipped("the sync will not start", case.app.key())
+        };
     }
     let asked = asked_at(case).map(|at| at + PICK_UP_GRACE);
-    let last_sign_of_life = facts.reconciled_at.or(case.app.meta().creation_timestamp).map(|at| at + DEFAULT_PERIOD + PICK_UP_GRACE);
+    let last_sign_of_life =
+        facts.reconciled_at.or(case.app.meta().creation_timestamp).map(|at| at + DEFAULT_PERIOD + PICK_UP_GRACE);
     if !asked.or(last_sign_of_life).is_none_or(|deadline| case.world.has_passed(deadline)) {
-        return Finding::new("operation-queued", State::Progressing, "a sync is queued").next("Wait for the controller to start it.");
+        return Finding::new("operation-queued", State::Progressing, "a sync is queued")
+            .next("Wait for the controller to start it.");
     }
     let finding = Finding::new("operation-not-picked-up", State::Attention, "a sync was asked for, and the controller has not picked it up")
         .next("Check that the application controller runs, serves this app's namespace and shard, and has a free operation worker.")
@@ -130,7 +151,11 @@ fn asked_at(case: &Case) -> Option<Time> {
     }
 
     let writes = case.app.object.parse_as::<Head>().ok()?.metadata.writes;
-    writes.into_iter().filter(|write| write.fields.as_ref().is_some_and(|fields| fields.operation.is_some())).filter_map(|write| write.time).max()
+    writes
+        .into_iter()
+        .filter(|write| write.fields.as_ref().is_some_and(|fields| fields.operation.is_some()))
+        .filter_map(|write| write.time)
+        .max()
 }
 
 fn with_suspects(finding: Finding, case: &Case) -> Finding {

@@ -5,7 +5,10 @@ use chrono::TimeDelta;
 use super::{Case, hook, message};
 use crate::{
     api::{
-        argo::{DELETION_APPROVED_ANNOTATION, RESOURCES_FINALIZER, SYNC_OPTIONS_ANNOTATION, ResourceId, ResourceStatus, SyncState},
+        argo::{
+            DELETION_APPROVED_ANNOTATION, RESOURCES_FINALIZER, ResourceId, ResourceStatus, SYNC_OPTIONS_ANNOTATION,
+            SyncState,
+        },
         condition,
     },
     model::{Action, Finding, Link, Severity, State, Time},
@@ -22,11 +25,17 @@ pub fn findings(case: &Case) -> Vec<Finding> {
     let Some(since) = case.app.meta().deletion_timestamp else { return Vec::new() };
     let mut findings = hooks(case);
     if findings.is_empty() && case.app.operation.is_none() {
-        findings.extend(awaits_approval(case, since).or_else(|| held_resource(case, since)).or_else(|| own_finalizer(case, since)));
+        findings.extend(
+            awaits_approval(case, since).or_else(|| held_resource(case, since)).or_else(|| own_finalizer(case, since)),
+        );
     }
     if findings.is_empty() {
         let after = if case.app.operation.is_some() { " once its sync ends" } else { "" };
-        findings.push(Finding::new("deleting", State::Progressing, format!("being deleted{after}")).next("Wait.").link(case.tab("Resources")));
+        findings.push(
+            Finding::new("deleting", State::Progressing, format!("being deleted{after}"))
+                .next("Wait.")
+                .link(case.tab("Resources")),
+        );
     }
     findings
 }
@@ -36,7 +45,11 @@ fn hooks(case: &Case) -> Vec<Finding> {
     let mut attempts = attempts(case, Scope::LatestOperation);
     attempts.retain(|attempt| attempt.course == Course::Deletion);
     let error = condition(&case.app.status.conditions, "DeletionError");
-    let failed = attempts.iter().flat_map(|attempt| attempt.failures()).last().filter(|step| error.is_some() || step.run.as_ref().is_some_and(|run| !run.gone));
+    let failed = attempts
+        .iter()
+        .flat_map(|attempt| attempt.failures())
+        .last()
+        .filter(|step| error.is_some() || step.run.as_ref().is_some_and(|run| !run.gone));
     let mut findings = Vec::new();
     if failed.is_some() || error.is_some() {
         let said = error.map_or("", |error| &error.message);
@@ -50,7 +63,10 @@ fn hooks(case: &Case) -> Vec<Finding> {
                 .next("Mend the cause, in Git if it is a hook: the controller keeps trying. Removing the app's finalizer skips the step."),
         );
     }
-    let running = attempts.iter().flat_map(|attempt| attempt.running()).filter(|step| step.run.as_ref().is_some_and(|run| !run.gone));
+    let running = attempts
+        .iter()
+        .flat_map(|attempt| attempt.running())
+        .filter(|step| step.run.as_ref().is_some_and(|run| !run.gone));
     findings.extend(running.map(|step| {
         let finding = hook::running(case, step, &attempts);
         Finding { summary: format!("being deleted: {}", finding.summary), ..finding }
@@ -77,17 +93,28 @@ fn awaits_approval(case: &Case, since: Time) -> Option<Finding> {
     // From 3.4 the flag also stands for Prune=confirm, which does not hold a deletion.
     let by_app = case.app.spec.sync_policy.sync_options.iter().any(|option| option == "Delete=confirm");
     let holds = |listed: &&ResourceStatus| match case.find(&listed.id) {
-        Ok(live) => live.is_some_and(|live| by_app || live.meta.annotation(SYNC_OPTIONS_ANNOTATION).is_some_and(|options| options.contains("Delete=confirm"))),
+        Ok(live) => live.is_some_and(|live| {
+            by_app
+                || live
+                    .meta
+                    .annotation(SYNC_OPTIONS_ANNOTATION)
+                    .is_some_and(|options| options.contains("Delete=confirm"))
+        }),
         Err(_) => true,
     };
-    let flagged = case.app.status.resources.iter().filter(|listed| listed.requires_deletion_confirmation).take(MOST_READ);
+    let flagged =
+        case.app.status.resources.iter().filter(|listed| listed.requires_deletion_confirmation).take(MOST_READ);
     let names = text::some_of(flagged.filter(holds).map(|listed| &listed.id), 3);
     (!names.is_empty()).then(|| {
-        Finding::new("awaits-delete-approval", State::Attention, format!("deletion waits for approval to delete {names}"))
-            .severity(Severity::Info)
-            .evidence("Delete=confirm holds the deletion until someone confirms it.")
-            .next("Approve the deletion.")
-            .link(case.act("Approve", Action::Approve))
+        Finding::new(
+            "awaits-delete-approval",
+            State::Attention,
+            format!("deletion waits for approval to delete {names}"),
+        )
+        .severity(Severity::Info)
+        .evidence("Delete=confirm holds the deletion until someone confirms it.")
+        .next("Approve the deletion.")
+        .link(case.act("Approve", Action::Approve))
     })
 }
 
@@ -108,12 +135,19 @@ pub fn held(case: &Case, id: &ResourceId, waiter: &str) -> Option<Finding> {
     let finalizer = finalizers.iter().find(|each| *each != "foregroundDeletion").or(finalizers.first());
     let by = finalizer.map_or("it is still terminating".to_owned(), |name| format!("the finalizer {name} holds it"));
     let (next, is_removable) = match finalizer.map(String::as_str) {
-        None | Some("foregroundDeletion") => ("It waits for what it owns or contains: look at what remains of that.", false),
+        None | Some("foregroundDeletion") => {
+            ("It waits for what it owns or contains: look at what remains of that.", false)
+        }
         Some("kubernetes.io/pvc-protection") => ("A pod still mounts this claim: delete that pod.", false),
-        Some(_) => ("Find out why the finalizer's controller does not act. Removing the finalizer skips its clean-up.", true),
+        Some(_) => {
+            ("Find out why the finalizer's controller does not act. Removing the finalizer skips its clean-up.", true)
+        }
     };
     let link = match finalizer.filter(|_| is_removable) {
-        Some(name) => case.act("Remove the finalizer", Action::RemoveFinalizer { from: Some(live.key.clone()), finalizer: name.clone() }),
+        Some(name) => case.act(
+            "Remove the finalizer",
+            Action::RemoveFinalizer { from: Some(live.key.clone()), finalizer: name.clone() },
+        ),
         None => Link::open(live.key.clone()),
     };
     let finding = Finding::new("held-by-finalizer", State::Attention, format!("{waiter} waits for {id}: {by}"));
@@ -131,10 +165,14 @@ fn own_finalizer(case: &Case, since: Time) -> Option<Finding> {
     let finalizer = foreign.or(finalizers.first()).filter(|_| is_due)?;
     let unread = remaining(case).filter(|_| cascades(case)).find_map(|listed| case.find(&listed.id).err());
     Some(
-        Finding::new("held-by-finalizer", State::Attention, format!("deletion waits for the app's finalizer {finalizer}"))
-            .evidence(format!("It was deleted at {}. Finalizers: {}.", text::timestamp(since), finalizers.join(", ")))
-            .evidence(unread.map(|unread| format!("Could not look at its resources: {unread}")).unwrap_or_default())
-            .next("Check the controller that owns the finalizer. Removing it skips that controller's clean-up.")
-            .link(case.act("Remove the finalizer", Action::RemoveFinalizer { from: None, finalizer: finalizer.clone() })),
+        Finding::new(
+            "held-by-finalizer",
+            State::Attention,
+            format!("deletion waits for the app's finalizer {finalizer}"),
+        )
+        .evidence(format!("It was deleted at {}. Finalizers: {}.", text::timestamp(since), finalizers.join(", ")))
+        .evidence(unread.map(|unread| format!("Could not look at its resources: {unread}")).unwrap_or_default())
+        .next("Check the controller that owns the finalizer. Removing it skips that controller's clean-up.")
+        .link(case.act("Remove the finalizer", Action::RemoveFinalizer { from: None, finalizer: finalizer.clone() })),
     )
 }

@@ -42,7 +42,8 @@ pub fn finding(case: &Case, facts: &AppFacts) -> Option<Finding> {
         Some(_) if has_run(&case.app, facts) && facts.phase != Phase::Succeeded => return None,
         Some(_) => awaits_auto_sync(case),
     };
-    let listed = (case.depth == Depth::Full && differing().next().is_some()).then(|| format!("Out of sync: {}", text::some_of(differing().map(|each| &each.id), 10)));
+    let listed = (case.depth == Depth::Full && differing().next().is_some())
+        .then(|| format!("Out of sync: {}", text::some_of(differing().map(|each| &each.id), 10)));
     Some(finding.evidence(listed.unwrap_or_default()))
 }
 
@@ -51,23 +52,29 @@ pub fn has_run(app: &Application, facts: &AppFacts) -> bool {
     let Some(result) = app.status.operation_state.as_ref().map(|state| &state.sync_result) else { return false };
     // The controller wrote both, so unlike the spec they cannot differ in spelling alone.
     let compared = &app.status.sync.compared_to;
-    let is_same_source = if app.spec.is_multi_source() { result.sources == compared.sources } else { result.source == compared.source };
+    let is_same_source =
+        if app.spec.is_multi_source() { result.sources == compared.sources } else { result.source == compared.source };
     result.revisions.all().is_empty() || facts.ran_revision && is_same_source
 }
 
 fn awaits_auto_sync(case: &Case) -> Finding {
-    let due = Finding::new("auto-sync-due", State::Progressing, "out of sync; auto-sync will act").next("Wait for auto-sync.");
+    let due = Finding::new("auto-sync-due", State::Progressing, "out of sync; auto-sync will act")
+        .next("Wait for auto-sync.");
     match windows::blocking(&case.app, false, &case.world) {
         Ok(None) => due,
-        Ok(Some(closed)) => Finding::new("window-closed", State::Attention, "out of sync, and a sync window holds auto-sync back")
-            .severity(Severity::Info)
-            .evidence(closed.to_string())
-            .next("Wait for the window, or sync by hand if it allows that.")
-            .link(case.sync_again()),
+        Ok(Some(closed)) => {
+            Finding::new("window-closed", State::Attention, "out of sync, and a sync window holds auto-sync back")
+                .severity(Severity::Info)
+                .evidence(closed.to_string())
+                .next("Wait for the window, or sync by hand if it allows that.")
+                .link(case.sync_again())
+        }
         Err(unread) => due.evidence(format!("Could not tell whether a sync window is closed: {unread}")),
     }
 }
 
 fn names<'a>(resources: impl Iterator<Item = &'a ResourceStatus>) -> String {
-    Some(text::some_of(resources.map(|each| &each.id), 2)).filter(|names| !names.is_empty()).unwrap_or_else(|| "the app".to_owned())
+    Some(text::some_of(resources.map(|each| &each.id), 2))
+        .filter(|names| !names.is_empty())
+        .unwrap_or_else(|| "the app".to_owned())
 }

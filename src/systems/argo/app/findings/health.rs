@@ -2,11 +2,23 @@
 
 use chrono::TimeDelta;
 
-use super::{AppFacts, Case, controller::is_over, message, pods::{cannot_create_pods, state_of, trouble, with_pod}};
+use super::{
+    AppFacts, Case,
+    controller::is_over,
+    message,
+    pods::{cannot_create_pods, state_of, trouble, with_pod},
+};
 use crate::{
-    api::{Live, argo::{Health, HealthStatus, ResourceId, ResourceStatus, SyncState}, core::{JOB, Pod}},
+    api::{
+        Live,
+        argo::{Health, HealthStatus, ResourceId, ResourceStatus, SyncState},
+        core::{JOB, Pod},
+    },
     model::{Finding, Link, Read, Severity, State, Unread},
-    systems::{argo::{app::hooks::Step, health::assess}, shared::pods::{Ailment, Trouble}},
+    systems::{
+        argo::{app::hooks::Step, health::assess},
+        shared::pods::{Ailment, Trouble},
+    },
     text,
 };
 
@@ -18,7 +30,8 @@ const MOST_TOLD: usize = 5;
 const MOST_READ: usize = 30;
 
 /// The kinds whose health can be worked out from the cluster alone, those with pods first.
-const WORKLOADS: [&str; 8] = ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "Pod", "Workflow", "Rollout"];
+const WORKLOADS: [&str; 8] =
+    ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "Pod", "Workflow", "Rollout"];
 const OTHERS: [&str; 5] = ["PersistentVolumeClaim", "Ingress", "HorizontalPodAutoscaler", "Service", "APIService"];
 
 /// What is known of one resource.
@@ -41,12 +54,18 @@ pub fn findings(case: &Case, facts: &AppFacts, known: &[Finding]) -> Vec<Finding
         Health::Missing | Health::Unknown if has_failed => Vec::new(),
         Health::Missing => vec![missing(case)],
         Health::Progressing if since.is_some_and(|since| !case.world.has_passed(since + SETTLING)) => {
-            vec![Finding::new("progressing", State::Progressing, "rolling out").next("Wait.").link(case.tab("Resources"))]
+            vec![
+                Finding::new("progressing", State::Progressing, "rolling out")
+                    .next("Wait.")
+                    .link(case.tab("Resources")),
+            ]
         }
         health => {
-            let is_slow = *health == Health::Progressing && since.is_some_and(|since| is_over(&case.world, since + LONG_PROGRESSING));
+            let is_slow = *health == Health::Progressing
+                && since.is_some_and(|since| is_over(&case.world, since + LONG_PROGRESSING));
             let (ailing, unread) = ailing(case);
-            let mut findings: Vec<_> = ailing.iter().map(|each| each.finding(case, each.state(case, health, is_slow), "")).collect();
+            let mut findings: Vec<_> =
+                ailing.iter().map(|each| each.finding(case, each.state(case, health, is_slow), "")).collect();
             // A resource that is merely on its way does not explain a Degraded app.
             let unexplained = unexplained(case, health, is_slow, unread);
             if findings.iter().all(|finding| finding.state > unexplained.state) {
@@ -111,7 +130,13 @@ fn ailing(case: &Case) -> (Vec<Examined>, Option<Unread>) {
 
 /// Argo CD's own verdict, where there is one, stands.
 fn examine(case: &Case, id: &ResourceId, reported: Option<&HealthStatus>) -> Examined {
-    let mut examined = Examined { id: id.clone(), health: reported.cloned().unwrap_or_default(), pod: None, refused: None, unread: None };
+    let mut examined = Examined {
+        id: id.clone(),
+        health: reported.cloned().unwrap_or_default(),
+        pod: None,
+        refused: None,
+        unread: None,
+    };
     examined.unread = examined.look(case, reported.is_none()).err();
     examined
 }
@@ -129,8 +154,10 @@ impl Examined {
         let staying = pods.iter().rev().filter(|pod| pod.meta().deletion_timestamp.is_none());
         let troubled = staying.filter_map(|pod| Some((pod.clone(), trouble(case, pod)?)));
         // An evicted pod lingers, and a pod that is not ready may only be starting: anything else says more.
-        self.pod = troubled.min_by_key(|(_, trouble)| matches!(trouble.ailment, Ailment::NotReady | Ailment::Stopped { .. }));
-        if self.pod.is_none() && WORKLOADS.contains(&self.id.kind.as_str()) && (pods.is_empty() || object.key.ty != JOB) {
+        self.pod =
+            troubled.min_by_key(|(_, trouble)| matches!(trouble.ailment, Ailment::NotReady | Ailment::Stopped { .. }));
+        if self.pod.is_none() && WORKLOADS.contains(&self.id.kind.as_str()) && (pods.is_empty() || object.key.ty != JOB)
+        {
             self.refused = cannot_create_pods(case, &object);
         }
         Ok(())
@@ -167,8 +194,13 @@ impl Examined {
             _ => ("stuck-progressing", "Mend the resource, or roll back."),
         };
         let mut finding = Finding::new(code, state, format!("{lead}{summary}"))
-            .evidence(message::quoted(&format!("{id} is {}", health.status), if self.pod.is_some() { &health.message } else { "" }))
-            .evidence(self.unread.as_ref().map(|unread| format!("Could not look at its pods: {unread}")).unwrap_or_default())
+            .evidence(message::quoted(
+                &format!("{id} is {}", health.status),
+                if self.pod.is_some() { &health.message } else { "" },
+            ))
+            .evidence(
+                self.unread.as_ref().map(|unread| format!("Could not look at its pods: {unread}")).unwrap_or_default(),
+            )
             .next(next)
             .link(case.refer(id).map_or_else(|_| case.tab("Resources"), Link::open));
         if code == "suspended" {
@@ -189,12 +221,20 @@ fn missing(case: &Case) -> Finding {
     if was_synced && missing.len() > 1 && missing.len() <= MOST_READ {
         missing.retain(|id| id.kind == "Secret" || !matches!(case.find(id), Ok(Some(_))));
     }
-    let names = Some(text::some_of(&missing, 2)).filter(|names| !names.is_empty()).unwrap_or_else(|| "a resource".to_owned());
-    let summary = format!("{}{names} {} missing", if was_synced { "" } else { "never synced: " }, if missing.len() > 1 { "are" } else { "is" });
+    let names =
+        Some(text::some_of(&missing, 2)).filter(|names| !names.is_empty()).unwrap_or_else(|| "a resource".to_owned());
+    let summary = format!(
+        "{}{names} {} missing",
+        if was_synced { "" } else { "never synced: " },
+        if missing.len() > 1 { "are" } else { "is" }
+    );
     // Whether auto-sync will bring it back is for the finding about drift to say.
     let state = if case.app.spec.sync_policy.auto_sync().is_some() { State::Progressing } else { State::Attention };
     let severity = if was_synced { Severity::Warning } else { Severity::Info };
-    Finding::new("missing", state, summary).severity(severity).next("Sync to create what is missing.").link(case.sync_again())
+    Finding::new("missing", state, summary)
+        .severity(severity)
+        .next("Sync to create what is missing.")
+        .link(case.sync_again())
 }
 
 fn unexplained(case: &Case, health: &Health, is_slow: bool, unread: Option<Unread>) -> Finding {
@@ -206,13 +246,22 @@ fn unexplained(case: &Case, health: &Health, is_slow: bool, unread: Option<Unrea
         _ => ("health-unknown", State::Unknown),
     };
     let is_custom = |id: &&ResourceId| id.group.contains('.') && !id.group.ends_with(".k8s.io") || id.kind == "CronJob";
-    let scripted = text::some_of(case.app.status.resources.iter().filter(|each| !each.hook).map(|each| &each.id).filter(is_custom), 5);
+    let scripted = text::some_of(
+        case.app.status.resources.iter().filter(|each| !each.hook).map(|each| &each.id).filter(is_custom),
+        5,
+    );
     let (summary, evidence) = match unread {
         Some(Unread::Loading) => (health.to_string(), String::new()),
         Some(unread) => (format!("{health}, and its resources cannot be read"), unread.to_string()),
         None if scripted.is_empty() => (format!("{health}, though no resource shows why"), String::new()),
-        None => (format!("{health}, probably because of {scripted}"), "Argo CD judges these with Lua scripts, which syncdeck does not run.".to_owned()),
+        None => (
+            format!("{health}, probably because of {scripted}"),
+            "Argo CD judges these with Lua scripts, which syncdeck does not run.".to_owned(),
+        ),
     };
-    let finding = Finding::new(code, state, summary).evidence(evidence).next("Look through its resources.").link(case.tab("Resources"));
+    let finding = Finding::new(code, state, summary)
+        .evidence(evidence)
+        .next("Look through its resources.")
+        .link(case.tab("Resources"));
     if code == "suspended" { finding.severity(Severity::Info) } else { finding }
 }

@@ -52,11 +52,16 @@ mod tests {
     #[test]
     fn the_cause_survives_and_its_wrapping_does_not() {
         let load = "Failed to load target state: failed to generate manifest for source 1 of 1: rpc error: code = Unknown desc = ";
-        assert_eq!(cause(&format!("{load}overlays/eu: app path does not exist")), "overlays/eu: app path does not exist");
+        assert_eq!(
+            cause(&format!("{load}overlays/eu: app path does not exist")),
+            "overlays/eu: app path does not exist"
+        );
         let helm = "failed running helm: `helm template .` failed exit status 1: Error: host must be set\n\nUse --debug flag to render";
         assert_eq!(cause(&format!("{load}{helm}")), "host must be set");
         let template = "x".repeat(2000);
-        let refused = format!("error when patching \"/dev/shm/9\": Job.batch \"a\" is invalid: spec.template: Invalid value: {template}: field is immutable");
+        let refused = format!(
+            "error when patching \"/dev/shm/9\": Job.batch \"a\" is invalid: spec.template: Invalid value: {template}: field is immutable"
+        );
         assert_eq!(cause(&refused), "Job.batch \"a\" is invalid: spec.template: field is immutable");
         assert_eq!(cause("one or more objects failed to apply, reason: no. Retrying attempt #1 at 6:07PM."), "no");
     }

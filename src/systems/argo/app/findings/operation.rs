@@ -2,7 +2,10 @@
 
 use super::{AppFacts, Case, conditions, controller, drift, health, hook, message, refusal, retry};
 use crate::{
-    api::{argo::{Applied, OperationState, Phase, SyncState}, condition},
+    api::{
+        argo::{Applied, OperationState, Phase, SyncState},
+        condition,
+    },
     model::{Action, Finding, Severity, State},
     systems::argo::{
         app::hooks::{Attempt, Course, Scope, Step, attempts},
@@ -22,7 +25,10 @@ pub fn under_way(case: &Case, facts: &AppFacts) -> Vec<Finding> {
         return vec![parked(case, state)];
     }
     if state.phase == Phase::Terminating {
-        return vec![Finding::new("terminating", State::Progressing, "the sync is being terminated").next("Wait for the controller to end it.")];
+        return vec![
+            Finding::new("terminating", State::Progressing, "the sync is being terminated")
+                .next("Wait for the controller to end it."),
+        ];
     }
     if state.message.contains("pruning confirmation of") {
         return vec![awaits_approval(case, state)];
@@ -101,7 +107,11 @@ fn to_be_retried(cause: Finding, state: State) -> Finding {
 }
 
 fn parked(case: &Case, state: &OperationState) -> Finding {
-    let what = if state.phase == Phase::Terminating { "the terminate waits for a closed sync window" } else { "the sync is parked by a closed sync window" };
+    let what = if state.phase == Phase::Terminating {
+        "the terminate waits for a closed sync window"
+    } else {
+        "the sync is parked by a closed sync window"
+    };
     let window = match windows::blocking(&case.app, !state.operation.initiated_by.automated, &case.world) {
         Ok(Some(closed)) => closed.to_string(),
         Ok(None) => "No window blocks it now; it goes on at the next refresh.".to_owned(),
@@ -115,9 +125,12 @@ fn parked(case: &Case, state: &OperationState) -> Finding {
 }
 
 fn awaits_approval(case: &Case, state: &OperationState) -> Finding {
-    let gated = case.app.status.resources.iter().filter(|each| each.awaits_pruning() && each.requires_deletion_confirmation);
+    let gated =
+        case.app.status.resources.iter().filter(|each| each.awaits_pruning() && each.requires_deletion_confirmation);
     let names = match text::some_of(gated.map(|each| &each.id), 3) {
-        none if none.is_empty() => state.message.rsplit("confirmation of ").next().unwrap_or_default().trim_start_matches('/').to_owned(),
+        none if none.is_empty() => {
+            state.message.rsplit("confirmation of ").next().unwrap_or_default().trim_start_matches('/').to_owned()
+        }
         names => names,
     };
     Finding::new("awaits-prune-approval", State::Attention, format!("waits for approval to prune {names}"))
@@ -129,10 +142,13 @@ fn awaits_approval(case: &Case, state: &OperationState) -> Finding {
 
 /// The causes of the last operation's failure, less those that `known` already tells.
 pub fn last_failure(case: &Case, facts: &AppFacts, known: &[Finding]) -> Vec<Finding> {
-    let Some(state) = case.app.status.operation_state.as_ref().filter(|state| state.phase.is_failure()) else { return Vec::new() };
+    let Some(state) = case.app.status.operation_state.as_ref().filter(|state| state.phase.is_failure()) else {
+        return Vec::new();
+    };
     let mut findings = causes(case, state, &sync_attempts(case));
     findings.retain(|finding| known.iter().all(|told| told.summary != finding.summary));
-    let has_given_up = condition(&case.app.status.conditions, "SyncError").is_some() || drift::has_run(&case.app, facts);
+    let has_given_up =
+        condition(&case.app.status.conditions, "SyncError").is_some() || drift::has_run(&case.app, facts);
     let is_superseded = facts.auto_sync && facts.sync == SyncState::OutOfSync && !has_given_up;
     let compared = case.app.status.sync.revisions.short();
     for finding in &mut findings {
@@ -155,7 +171,9 @@ fn causes(case: &Case, state: &OperationState, attempts: &[Attempt]) -> Vec<Find
     let mut findings: Vec<_> = attempt.failures().take(MOST_TOLD).map(|step| failure(case, step, attempts)).collect();
     let untold = attempt.failures().skip(MOST_TOLD).map(Step::subject);
     match findings.first_mut() {
-        Some(first) => first.evidence.extend(Some(text::some_of(untold, 10)).filter(|more| !more.is_empty()).map(|more| format!("Also failed: {more}"))),
+        Some(first) => first.evidence.extend(
+            Some(text::some_of(untold, 10)).filter(|more| !more.is_empty()).map(|more| format!("Also failed: {more}")),
+        ),
         None => findings.push(without_entries(case, state)),
     }
     findings
@@ -196,6 +214,10 @@ fn without_entries(case: &Case, state: &OperationState) -> Finding {
     } else {
         ("sync-failed", "Mend what the message names, then sync.")
     };
-    let cause = Some(message::cause(said)).filter(|cause| !cause.is_empty()).unwrap_or_else(|| "no reason given".to_owned());
-    Finding::new(code, State::Failed, format!("the sync failed: {cause}")).evidence(message::quoted("Operation", said)).next(next).link(case.sync_again())
+    let cause =
+        Some(message::cause(said)).filter(|cause| !cause.is_empty()).unwrap_or_else(|| "no reason given".to_owned());
+    Finding::new(code, State::Failed, format!("the sync failed: {cause}"))
+        .evidence(message::quoted("Operation", said))
+        .next(next)
+        .link(case.sync_again())
 }

@@ -7,9 +7,15 @@ use itertools::Itertools;
 
 use super::{Case, Depth, controller::is_over, message};
 use crate::{
-    api::{Live, Object, Truth, condition, core::{Pod, PodPhase}},
+    api::{
+        Live, Object, Truth, condition,
+        core::{Pod, PodPhase},
+    },
     model::{Finding, LogSource, State},
-    systems::{argo::app::{conditions_of, hooks::log_text}, shared::pods::{self, Ailment, Trouble}},
+    systems::{
+        argo::app::{conditions_of, hooks::log_text},
+        shared::pods::{self, Ailment, Trouble},
+    },
     text,
 };
 
@@ -45,7 +51,11 @@ pub fn trouble(case: &Case, pod: &Live<Pod>) -> Option<Trouble> {
         let created = pod.meta().creation_timestamp.filter(|_| pod.status.phase == PodPhase::Pending)?;
         let warning = case.world.has_passed(created + MOUNTING).then(|| case.last_warning(&pod.object))?.ok()??;
         let ailment = Ailment::CannotStart { reason: warning.reason.clone() };
-        (warning.reason != "FailedScheduling").then(|| Trouble { ailment, container: None, message: warning.message.clone() })
+        (warning.reason != "FailedScheduling").then(|| Trouble {
+            ailment,
+            container: None,
+            message: warning.message.clone(),
+        })
     })
 }
 
@@ -70,8 +80,13 @@ pub fn pod_evidence(pod: &Live<Pod>, trouble: &Trouble) -> String {
 /// What refused a workload's pods. A Deployment says it in a condition, others only in an Event.
 pub fn cannot_create_pods(case: &Case, workload: &Arc<Object>) -> Option<String> {
     let said = match workload.key.ty.kind.as_str() {
-        "Job" | "StatefulSet" | "DaemonSet" => case.last_warning(workload).ok()?.filter(|event| event.reason == "FailedCreate")?.message.clone(),
-        _ => condition(&conditions_of(workload), "ReplicaFailure").filter(|failure| failure.status == Truth::True)?.message.clone(),
+        "Job" | "StatefulSet" | "DaemonSet" => {
+            case.last_warning(workload).ok()?.filter(|event| event.reason == "FailedCreate")?.message.clone()
+        }
+        _ => condition(&conditions_of(workload), "ReplicaFailure")
+            .filter(|failure| failure.status == Truth::True)?
+            .message
+            .clone(),
     };
     Some(said.split_once("is forbidden: ").map_or(said.as_str(), |(_, why)| why).to_owned())
 }

@@ -25,8 +25,11 @@ pub fn backoff(case: &Case, state: &OperationState) -> Finding {
     if let Some(due) = due {
         case.world.recheck_at(now + TimeDelta::seconds(if (due - now).num_minutes() < 3 { 1 } else { 30 }));
     }
-    let limit = state.operation.retry.limit.filter(|&limit| limit >= 0).map(|limit| format!(" of {limit}")).unwrap_or_default();
-    let starts = due.map(|due| format!("It starts at {}: the controller waits one step longer than its message says.", text::timestamp(due)));
+    let limit =
+        state.operation.retry.limit.filter(|&limit| limit >= 0).map(|limit| format!(" of {limit}")).unwrap_or_default();
+    let starts = due.map(|due| {
+        format!("It starts at {}: the controller waits one step longer than its message says.", text::timestamp(due))
+    });
     Finding::new("retry-backoff", state_of(state), format!("retry {}{limit} {when}", state.retry_count))
         .evidence(starts.unwrap_or_default())
         .next("Wait, or terminate and sync: a retry does not wait for a fix, and a new sync is refused until it ends.")

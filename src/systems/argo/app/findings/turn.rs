@@ -26,7 +26,14 @@ struct Turns(HashMap<Str, Arc<AppEntry>>);
 impl From<ApplicationSet> for Turns {
     fn from(set: ApplicationSet) -> Self {
         let is_rolling = !set.spec.strategy.steps().is_empty();
-        Self(set.status.entries.into_iter().filter(|_| is_rolling).map(|entry| (entry.application.clone(), entry)).collect())
+        Self(
+            set.status
+                .entries
+                .into_iter()
+                .filter(|_| is_rolling)
+                .map(|entry| (entry.application.clone(), entry))
+                .collect(),
+        )
     }
 }
 
@@ -34,13 +41,19 @@ pub fn finding(facts: &AppFacts, app: &Ref, world: &World) -> Option<Finding> {
     let set = (!facts.set.is_empty()).then(|| world.refer(ApplicationSet::TYPE, &app.namespace, &facts.set))?;
     let turns = world.object(&set).ok()??.decode::<Turns>().ok().filter(|turns| !turns.0.is_empty())?;
     let finding = match turns.0.get(&app.name).and_then(|entry| Some((entry.step_number()?, &entry.status))) {
-        Some((step, Turn::Waiting)) => {
-            Finding::new(AWAITS_STEP, State::Progressing, format!("waits for step {step} of the rollout of {}", set.name))
-                .next("Follow the rollout. A sync by hand would jump its order.")
-        }
+        Some((step, Turn::Waiting)) => Finding::new(
+            AWAITS_STEP,
+            State::Progressing,
+            format!("waits for step {step} of the rollout of {}", set.name),
+        )
+        .next("Follow the rollout. A sync by hand would jump its order."),
         Some(_) => return None,
-        None => Finding::new(IN_NO_STEP, State::Attention, format!("out of sync, and in no step of the rollout of {}", set.name))
-            .next("Give it labels that a step matches, or sync it by hand."),
+        None => Finding::new(
+            IN_NO_STEP,
+            State::Attention,
+            format!("out of sync, and in no step of the rollout of {}", set.name),
+        )
+        .next("Give it labels that a step matches, or sync it by hand."),
     };
     Some(finding.link(Link::tab(set, "Rollout")))
 }

@@ -51,7 +51,8 @@ pub fn attempts(case: &Case, scope: Scope) -> Vec<Attempt> {
     let current = case.app.status.operation_state.as_ref();
     let is_current = |state: &OperationState| current.is_some_and(|current| current.started_at == state.started_at);
     let kept = journal.attempts.iter().filter(|kept| scope == Scope::AllKept || is_current(&kept.state));
-    let mut known: Vec<Known> = kept.map(|kept| Known { number: kept.number, state: &kept.state, stage: Stage::Ended }).collect();
+    let mut known: Vec<Known> =
+        kept.map(|kept| Known { number: kept.number, state: &kept.state, stage: Stage::Ended }).collect();
     if let Some(state) = current {
         add_current(&mut known, state);
     }
@@ -94,7 +95,9 @@ fn add_current<'a>(known: &mut Vec<Known<'a>>, state: &'a OperationState) {
         None if has(state.retry_count) => (next, Stage::Starting),
         None => (state.retry_count, Stage::Ended),
     };
-    known.retain(|each| each.state.started_at < state.started_at || each.state.started_at == state.started_at && each.number < number);
+    known.retain(|each| {
+        each.state.started_at < state.started_at || each.state.started_at == state.started_at && each.number < number
+    });
     known.push(Known { number, state, stage });
 }
 
@@ -102,14 +105,23 @@ impl Known<'_> {
     fn join(&self, case: &Case, journal: &Journal, span: &Span) -> Attempt {
         let Self { number, state, stage } = *self;
         let results = if stage == Stage::Starting { &[][..] } else { &state.sync_result.resources };
-        let revisions = [&state.sync_result.revisions, &state.operation.sync.revisions].into_iter().map(|each| each.all());
+        let revisions =
+            [&state.sync_result.revisions, &state.operation.sync.revisions].into_iter().map(|each| each.all());
         Attempt {
             course: if state.operation.sync.dry_run { Course::DryRun } else { Course::Sync },
             number,
-            of: u32::try_from(state.operation.retry.limit.unwrap_or(0)).ok().map(|limit| limit.saturating_add(1).max(number)),
+            of: u32::try_from(state.operation.retry.limit.unwrap_or(0))
+                .ok()
+                .map(|limit| limit.saturating_add(1).max(number)),
             phase: if stage == Stage::Ended && !state.phase.is_final() { Phase::Failed } else { state.phase.clone() },
             message: state.message.clone(),
-            revisions: revisions.into_iter().find(|each| !each.is_empty()).unwrap_or_default().iter().map(ToString::to_string).collect(),
+            revisions: revisions
+                .into_iter()
+                .find(|each| !each.is_empty())
+                .unwrap_or_default()
+                .iter()
+                .map(ToString::to_string)
+                .collect(),
             initiator: state.operation.initiated_by.clone(),
             started: state.started_at,
             ended: state.finished_at,

@@ -123,7 +123,8 @@ fn changes(now: &Run, before: Option<&Run>) -> Vec<Note> {
     }
     let (pods, events, logs) = before.map_or((&[][..], &[][..], &[][..]), |run| (&run.pods, &run.events, &run.logs));
     let run = || now.uid().clone();
-    let new_pod = |pod: &&RunPod| !pods.iter().any(|old| old.gone == pod.gone && Arc::ptr_eq(&old.pod.object, &pod.pod.object));
+    let new_pod =
+        |pod: &&RunPod| !pods.iter().any(|old| old.gone == pod.gone && Arc::ptr_eq(&old.pod.object, &pod.pod.object));
     notes.extend(now.pods.iter().filter(new_pod).map(|pod| Note::Pod { run: run(), pod: pod.clone() }));
     let new_event = |event: &&Live<Event>| !events.iter().any(|old| Arc::ptr_eq(&old.object, &event.object));
     notes.extend(now.events.iter().filter(new_event).map(|event| Note::Event { run: run(), event: event.clone() }));

@@ -6,7 +6,10 @@ use futures::TryStreamExt;
 
 use super::{Attempt, Run, RunPod, Step};
 use crate::{
-    api::{argo::{Applied, Phase}, core::{ContainerStatus, StateDetail}},
+    api::{
+        argo::{Applied, Phase},
+        core::{ContainerStatus, StateDetail},
+    },
     cluster::{Cluster, LogQuery},
     model::{KeptLog, LogOrigin, LogSource, LogStream, Read, Ref, Str, Unread},
     systems::{argo::app::Case, shared::pods},
@@ -21,7 +24,11 @@ pub fn log_of(step: &Step, attempts: &[Attempt]) -> Option<LogSource> {
     let mut source = LogSource { title: step.id.name.to_string(), streams: Vec::new(), first: 0 };
     let mut opening = None;
     for attempt in attempts {
-        let runs = attempt.steps.iter().filter(|each| (&each.id, &each.phase) == (&step.id, &step.phase)).filter_map(Step::own_run);
+        let runs = attempt
+            .steps
+            .iter()
+            .filter(|each| (&each.id, &each.phase) == (&step.id, &step.phase))
+            .filter_map(Step::own_run);
         for run in runs {
             let prefix = if attempts.len() > 1 { format!("{} · ", attempt.name()) } else { String::new() };
             let at_fault = add_run(&mut source.streams, run, &prefix);
@@ -53,9 +60,13 @@ fn add_run(streams: &mut Vec<LogStream>, run: &Run, prefix: &str) -> Option<usiz
                 if is_telling && (life.end.is_some() || opening.is_none()) {
                     opening = Some(streams.len());
                 }
-                let restart = if status.restart_count > 0 { format!(" run {}", life.restart + 1) } else { String::new() };
+                let restart =
+                    if status.restart_count > 0 { format!(" run {}", life.restart + 1) } else { String::new() };
                 let exit = life.end.map(|end| format!(" · exit {}", end.exit_code)).unwrap_or_default();
-                streams.push(LogStream { label: format!("{prefix}{}/{}{restart}{exit}", pod.pod.name(), status.name), origin: life.origin });
+                streams.push(LogStream {
+                    label: format!("{prefix}{}/{}{restart}{exit}", pod.pod.name(), status.name),
+                    origin: life.origin,
+                });
             }
         }
     }
@@ -72,17 +83,22 @@ struct Life<'a> {
 fn lives<'a>(run: &Run, pod: &RunPod, status: &'a ContainerStatus) -> Vec<Life<'a>> {
     let kept = || run.logs.iter().filter(|each| each.of.pod == pod.pod.meta().uid && each.of.container == status.name);
     let on_node = super::run::lives(status);
-    let mut restarts: Vec<u32> = kept().map(|each| each.of.restart).chain(on_node.iter().map(|life| life.restart)).collect();
+    let mut restarts: Vec<u32> =
+        kept().map(|each| each.of.restart).chain(on_node.iter().map(|life| life.restart)).collect();
     restarts.sort_unstable();
     restarts.dedup();
     let life = |restart| {
         let on_node = on_node.iter().find(|life| life.restart == restart);
         let origin = match (kept().find(|each| each.of.restart == restart).map(|each| &each.log), on_node) {
             (Some(Ok(log)), _) => LogOrigin::Kept(log.clone()),
-            (_, Some(life)) if !pod.gone => {
-                LogOrigin::Live { pod: pod.pod.key().clone(), container: status.name.clone(), previous: life.is_previous }
+            (_, Some(life)) if !pod.gone => LogOrigin::Live {
+                pod: pod.pod.key().clone(),
+                container: status.name.clone(),
+                previous: life.is_previous,
+            },
+            (Some(Err(fault)), _) => {
+                LogOrigin::Gone(format!("The log is gone, and could not be read in time: {fault}"))
             }
-            (Some(Err(fault)), _) => LogOrigin::Gone(format!("The log is gone, and could not be read in time: {fault}")),
             (None, _) => LogOrigin::Gone("The log is gone: its pod was deleted before it could be read.".to_owned()),
         };
         Life { restart, end: on_node.and_then(|life| life.end), origin }
@@ -103,7 +119,9 @@ pub fn stream_text(world: &World, origin: &LogOrigin, lines: usize) -> Read<Stri
         LogOrigin::Live { pod, container, previous } => {
             let world = world.at(&pod.context);
             let version = world.object(pod)?.map(|pod| pod.meta.resource_version.clone()).unwrap_or_default();
-            world.probe(Tail { pod: pod.clone(), version, container: container.clone(), previous: *previous, lines })?.to_vec()
+            world
+                .probe(Tail { pod: pod.clone(), version, container: container.clone(), previous: *previous, lines })?
+                .to_vec()
         }
         LogOrigin::Gone(why) => return Err(Unread::Missing(why.clone())),
     };
@@ -130,7 +148,12 @@ impl Probe for Tail {
     }
 
     async fn run(&self, cluster: &Cluster) -> Read<Vec<u8>> {
-        let query = LogQuery { container: self.container.clone(), previous: self.previous, tail_lines: Some(self.lines), ..LogQuery::default() };
+        let query = LogQuery {
+            container: self.container.clone(),
+            previous: self.previous,
+            tail_lines: Some(self.lines),
+            ..LogQuery::default()
+        };
         let log = KeptLog::default();
         let mut chunks = cluster.logs(&self.pod, &query).await?;
         while let Some(chunk) = chunks.try_next().await? {
@@ -149,13 +172,23 @@ impl Step {
         }
         Some(match (&self.run, &self.unread) {
             (_, Some(unread)) => format!("The {kind} and its log could not be read: {unread}"),
-            (Some(run), None) if run.missed_deadline().is_some() => format!("The log is gone: the {kind} deleted its pod at the deadline."),
-            (Some(run), None) if run.phase() == Phase::Running && !run.gone => "There is no log yet: no container has started.".to_owned(),
+            (Some(run), None) if run.missed_deadline().is_some() => {
+                format!("The log is gone: the {kind} deleted its pod at the deadline.")
+            }
+            (Some(run), None) if run.phase() == Phase::Running && !run.gone => {
+                "There is no log yet: no container has started.".to_owned()
+            }
             (Some(run), None) if run.pods.is_empty() => format!("The log is gone: the {kind}'s pods were deleted."),
             (Some(_), None) => "There is no log: no container started.".to_owned(),
-            (None, None) if self.was_terminated() => format!("The {kind} and its log are gone: terminating deletes running hooks."),
-            (None, None) if self.result == Phase::Running || self.result == Phase::Error => format!("The {kind} and its log are gone."),
-            (None, None) if self.applied == Applied::SyncFailed => format!("There is no log: the {kind} was never created."),
+            (None, None) if self.was_terminated() => {
+                format!("The {kind} and its log are gone: terminating deletes running hooks.")
+            }
+            (None, None) if self.result == Phase::Running || self.result == Phase::Error => {
+                format!("The {kind} and its log are gone.")
+            }
+            (None, None) if self.applied == Applied::SyncFailed => {
+                format!("There is no log: the {kind} was never created.")
+            }
             (None, None) => {
                 let policy = if self.result == Phase::Succeeded { "HookSucceeded or HookFailed" } else { "HookFailed" };
                 format!(

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::{HookSpec, Policy};
 use crate::{
     api::{
-        Condition, Live, Object, Truth, condition,
+        Condition, Live, Object, Truth,
         argo::{Health, Phase, ResourceId},
+        condition,
         core::{ContainerStatus, Event, Pod, PodPhase, StateDetail},
     },
     model::{KeptLog, Str, Time},
@@ -151,7 +152,12 @@ impl Run {
     /// The deadline in seconds, if it was stopped for passing it.
     pub fn missed_deadline(&self) -> Option<i64> {
         let Timing { spec, status } = &*self.timing();
-        let mut reasons = status.conditions.iter().filter(|each| each.status == Truth::True).map(|each| &each.reason).chain([&status.reason]);
+        let mut reasons = status
+            .conditions
+            .iter()
+            .filter(|each| each.status == Truth::True)
+            .map(|each| &each.reason)
+            .chain([&status.reason]);
         spec.active_deadline_seconds.filter(|_| reasons.any(|reason| reason == "DeadlineExceeded"))
     }
 
@@ -198,7 +204,8 @@ impl Run {
 
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
-        let objects = self.pods.iter().map(|each| &each.pod.object).chain(self.events.iter().map(|event| &event.object));
+        let objects =
+            self.pods.iter().map(|each| &each.pod.object).chain(self.events.iter().map(|event| &event.object));
         let json: usize = objects.chain([&self.hook]).map(|object| object.json().len()).sum();
         // An object is held as JSON and decoded.
         2 * json + self.logs.iter().flat_map(|each| &each.log).map(KeptLog::held).sum::<usize>()

@@ -91,14 +91,21 @@ mod tests {
     use super::*;
 
     fn meta(annotations: &[(&str, &str)]) -> Meta {
-        Meta { annotations: annotations.iter().map(|&(key, value)| (key.into(), value.into())).collect(), ..Meta::default() }
+        Meta {
+            annotations: annotations.iter().map(|&(key, value)| (key.into(), value.into())).collect(),
+            ..Meta::default()
+        }
     }
 
     #[test]
     fn helm_annotations_stand_in_for_argo_cds_own() {
-        let helm = meta(&[(HELM_HOOK, "pre-install, pre-upgrade,test"), (WAVES[1], "-5"), (HELM_POLICY, "hook-failed")]);
+        let helm =
+            meta(&[(HELM_HOOK, "pre-install, pre-upgrade,test"), (WAVES[1], "-5"), (HELM_POLICY, "hook-failed")]);
         let spec = HookSpec(&helm);
-        assert_eq!((spec.phases(), spec.wave(), spec.policies()), (vec![SyncPhase::PreSync], -5, vec![Policy::HookFailed]));
+        assert_eq!(
+            (spec.phases(), spec.wave(), spec.policies()),
+            (vec![SyncPhase::PreSync], -5, vec![Policy::HookFailed])
+        );
         let both = meta(&[(HELM_HOOK, "pre-install"), (HOOK, "PostSync"), (WAVES[0], "2"), (WAVES[1], "-5")]);
         assert_eq!((HookSpec(&both).phases(), HookSpec(&both).wave()), (vec![SyncPhase::PostSync], 2));
         assert!(!HookSpec(&meta(&[(HOOK, "Skip")])).is_hook());

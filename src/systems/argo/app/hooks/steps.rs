@@ -70,8 +70,15 @@ impl Span {
     }
 }
 
-pub fn of_sync(case: &Case, journal: &Journal, state: &OperationState, results: &[TaskResult], span: &Span) -> Vec<Step> {
-    let listed: HashMap<&ResourceId, &ResourceStatus> = case.app.status.resources.iter().map(|each| (&each.id, each)).collect();
+pub fn of_sync(
+    case: &Case,
+    journal: &Journal,
+    state: &OperationState,
+    results: &[TaskResult],
+    span: &Span,
+) -> Vec<Step> {
+    let listed: HashMap<&ResourceId, &ResourceStatus> =
+        case.app.status.resources.iter().map(|each| (&each.id, each)).collect();
     let mut taken = HashSet::new();
     let mut steps = Vec::new();
     // A hook with several phases runs once in each, so the last entry gets the last run.
@@ -113,7 +120,12 @@ fn not_yet_named(case: &Case, journal: &Journal, state: &OperationState, span: &
 fn never_applied(case: &Case, state: &OperationState, recorded: &[Step]) -> Vec<Step> {
     let recorded: HashSet<_> = recorded.iter().map(|step| (&step.id.kind, &step.id.name)).collect();
     let stopped_short = state.phase != Phase::Succeeded && state.operation.sync.resources.is_empty();
-    let others = case.app.status.resources.iter().filter(|each| !each.hook && !recorded.contains(&(&each.id.kind, &each.id.name)));
+    let others = case
+        .app
+        .status
+        .resources
+        .iter()
+        .filter(|each| !each.hook && !recorded.contains(&(&each.id.kind, &each.id.name)));
     let step = |listed: &ResourceStatus| {
         let (phase, message) = match listed.status {
             _ if listed.requires_pruning => return None,
@@ -122,7 +134,14 @@ fn never_applied(case: &Case, state: &OperationState, recorded: &[Step]) -> Vec<
             _ => return None,
         };
         let is_hook = phase == SyncPhase::Skip;
-        Some(Step { id: listed.id.clone(), phase, is_hook, wave: Some(listed.sync_wave), message: message.into(), ..Step::default() })
+        Some(Step {
+            id: listed.id.clone(),
+            phase,
+            is_hook,
+            wave: Some(listed.sync_wave),
+            message: message.into(),
+            ..Step::default()
+        })
     };
     others.filter_map(step).collect()
 }
@@ -139,7 +158,8 @@ pub fn of_deletion(case: &Case, journal: &Journal, since: Time) -> Vec<Step> {
 /// Every known run of one hook, oldest first, and why the live one could not be read.
 fn runs_of(case: &Case, journal: &Journal, id: &ResourceId) -> (Vec<Run>, Option<Unread>) {
     let mut runs: Vec<Run> = journal.runs.iter().filter(|run| run.id() == *id).map(|run| Run::clone(run)).collect();
-    let read = if id.runs_pods() || case.depth == Depth::Full { add_live(case, id, &mut runs) } else { Err(Unread::NotAsked) };
+    let read =
+        if id.runs_pods() || case.depth == Depth::Full { add_live(case, id, &mut runs) } else { Err(Unread::NotAsked) };
     runs.sort_by_key(Run::created);
     (runs, read.err())
 }

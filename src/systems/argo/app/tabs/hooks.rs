@@ -29,7 +29,11 @@ pub fn show(object: &Arc<Object>, view: &View, world: &World) -> Read<Page> {
     let case = Case::new(object, world, Depth::Full)?;
     let attempts = attempts(&case, if view.printed { Scope::LatestOperation } else { Scope::AllKept });
     let Some(last) = attempts.len().checked_sub(1) else {
-        return Ok(Page::note(if case.app.operation.is_some() { "A sync is queued." } else { "No sync is on record." }));
+        return Ok(Page::note(if case.app.operation.is_some() {
+            "A sync is queued."
+        } else {
+            "No sync is on record."
+        }));
     };
     let mut page = Page::default();
     if view.printed {
@@ -44,7 +48,11 @@ pub fn show(object: &Arc<Object>, view: &View, world: &World) -> Read<Page> {
     let at = page.variant;
     add_attempt(&mut page, &case, &attempts, at);
     let attempt = &attempts[at];
-    let selected = attempt.failures().chain(attempt.running()).chain(attempt.steps.iter().rev().filter(|step| step.run.is_some())).next();
+    let selected = attempt
+        .failures()
+        .chain(attempt.running())
+        .chain(attempt.steps.iter().rev().filter(|step| step.run.is_some()))
+        .next();
     page.selected = selected.map(entry_id);
     page.log_pane = attempt.steps.iter().any(|step| step.is_hook && step.id.runs_pods());
     Ok(page)
@@ -71,9 +79,13 @@ fn add_attempt(page: &mut Page, case: &Case, attempts: &[Attempt], at: usize) {
         page.paragraph(if attempt.message.is_empty() { "Nothing has run yet." } else { &attempt.message });
     }
     // A log opens with those of the same hook in the operation's other attempts beside it.
-    let operation = attempts.chunk_by(|one, other| one.started == other.started).find(|each| each[0].started == attempt.started).unwrap_or_default();
+    let operation = attempts
+        .chunk_by(|one, other| one.started == other.started)
+        .find(|each| each[0].started == attempt.started)
+        .unwrap_or_default();
     let phases = attempt.steps.chunk_by(|one, other| one.phase == other.phase);
-    let entries = phases.flat_map(|steps| steps.iter().enumerate().map(|(at, step)| entry(case, attempt, step, at == 0, operation)));
+    let entries = phases
+        .flat_map(|steps| steps.iter().enumerate().map(|(at, step)| entry(case, attempt, step, at == 0, operation)));
     if !attempt.steps.is_empty() {
         page.table(&["PHASE", "WAVE", "  NAME", "RESULT", "NOTE"], entries);
     }
@@ -86,16 +98,22 @@ fn add_attempt(page: &mut Page, case: &Case, attempts: &[Attempt], at: usize) {
         page.paragraph(unread_note("the live hooks", unread));
     }
     for step in attempt.failures().filter(|step| step.is_hook && step.run.is_none() && at + 1 == attempts.len()) {
-        remaining_events(case, step, attempt).into_iter().for_each(|event| page.paragraph(Tone::Dim.on(format!("{} · {event}", step.id.name))));
+        remaining_events(case, step, attempt)
+            .into_iter()
+            .for_each(|event| page.paragraph(Tone::Dim.on(format!("{} · {event}", step.id.name))));
     }
 }
 
 fn headline(case: &Case, attempt: &Attempt) -> Text {
     let revisions = attempt.revision();
-    let by = if attempt.course == Course::Deletion { String::new() } else { format!(" by {}", attempt.initiator.name()) };
-    let ago = attempt.started.map(|started| format!(" {} ago", text::age(case.world.now() - started))).unwrap_or_default();
+    let by =
+        if attempt.course == Course::Deletion { String::new() } else { format!(" by {}", attempt.initiator.name()) };
+    let ago =
+        attempt.started.map(|started| format!(" {} ago", text::age(case.world.now() - started))).unwrap_or_default();
     let revision = if revisions.is_empty() { String::new() } else { format!(" · revision {revisions}") };
-    phase_state(&attempt.phase).mark(&attempt.phase) + Tone::Strong.on(format!(" · {}", attempt.name())) + Tone::Dim.on(format!("{revision} · started{by}{ago}"))
+    phase_state(&attempt.phase).mark(&attempt.phase)
+        + Tone::Strong.on(format!(" · {}", attempt.name()))
+        + Tone::Dim.on(format!("{revision} · started{by}{ago}"))
 }
 
 /// The same in every attempt, so that the selection stays on its hook. A delete hook can run many times in one.
@@ -121,9 +139,16 @@ fn entry(case: &Case, attempt: &Attempt, step: &Step, opens_phase: bool, operati
     let mut entry = Entry::new(cells).id(entry_id(step)).link(log.clone().map(Link::Log)).log(log);
     let live = step.run.as_ref().filter(|run| !run.gone).map(|run| run.hook.key.clone());
     if let Some(hook) = &live {
-        entry = entry.offer(Offer::new(format!("Delete {}", step.id), case.app.key().clone(), Action::DeleteResource(hook.clone())));
+        entry = entry.offer(Offer::new(
+            format!("Delete {}", step.id),
+            case.app.key().clone(),
+            Action::DeleteResource(hook.clone()),
+        ));
     }
-    let resource = case.refer(&step.id).ok().filter(|_| !step.is_hook && step.result != Phase::Absent && step.applied == Applied::Synced);
+    let resource = case
+        .refer(&step.id)
+        .ok()
+        .filter(|_| !step.is_hook && step.result != Phase::Absent && step.applied == Applied::Synced);
     live.or(resource).into_iter().fold(entry, Entry::object)
 }
 
@@ -151,19 +176,30 @@ fn run_result(case: &Case, step: &Step, run: &Run) -> String {
 
 fn note(attempt: &Attempt, step: &Step) -> String {
     let Some(run) = &step.run else {
-        let is_gone = step.is_hook && step.unread.is_none() && step.result != Phase::Absent && step.applied != Applied::SyncFailed;
-        return format!("{}{}", if is_gone { "deleted · " } else { "" }, text::clip(&text::mask_urls(&step.message), 600));
+        let is_gone = step.is_hook
+            && step.unread.is_none()
+            && step.result != Phase::Absent
+            && step.applied != Applied::SyncFailed;
+        return format!(
+            "{}{}",
+            if is_gone { "deleted · " } else { "" },
+            text::clip(&text::mask_urls(&step.message), 600)
+        );
     };
     let what = match (step.origin, run.missed_deadline(), run.trouble()) {
         (Origin::EarlierAttempt, ..) => Some("took over an earlier attempt's result".to_owned()),
         (Origin::EarlierOperation, ..) => Some("left over from an earlier sync".to_owned()),
         (_, Some(seconds), _) => Some(format!("deadline of {seconds}s exceeded")),
-        (_, _, Some(trouble)) if step.result != Phase::Succeeded => Some(trouble.ailment.to_string()).filter(|told| !told.starts_with("exited")),
+        (_, _, Some(trouble)) if step.result != Phase::Succeeded => {
+            Some(trouble.ailment.to_string()).filter(|told| !told.starts_with("exited"))
+        }
         _ => None,
     };
     let fate = match run.remover(&attempt.phase) {
         _ if !run.gone => run.spec().policies().iter().join(","),
-        Some(remover) if !step.was_terminated() && attempt.course != Course::Deletion => format!("deleted by {remover}"),
+        Some(remover) if !step.was_terminated() && attempt.course != Course::Deletion => {
+            format!("deleted by {remover}")
+        }
         _ => "deleted".to_owned(),
     };
     what.into_iter().chain([fate]).chain((run.gone && run.has_kept_log()).then(|| "log kept".to_owned())).join(" · ")
@@ -173,7 +209,10 @@ fn note(attempt: &Attempt, step: &Step) -> String {
 fn add_logs(page: &mut Page, case: &Case, attempt: &Attempt) {
     let unfinished = attempt.failures().chain(attempt.running()).filter(|step| step.origin != Origin::EarlierAttempt);
     for source in unfinished.filter_map(|step| log_of(step, &[])) {
-        page.heading(format!("Log of {}", source.streams.get(source.first).map_or(&source.title, |stream| &stream.label)));
+        page.heading(format!(
+            "Log of {}",
+            source.streams.get(source.first).map_or(&source.title, |stream| &stream.label)
+        ));
         match log_text(case, &source, PRINTED_LINES) {
             Ok(log) => page.blocks.push(Block::Verbatim(log.lines().map(Text::from).collect())),
             Err(Unread::Missing(why)) => page.paragraph(Tone::Dim.on(why)),

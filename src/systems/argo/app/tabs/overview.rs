@@ -58,10 +58,21 @@ fn status(case: &Case) -> Vec<Entry> {
 
 fn operation(case: &Case, state: &OperationState) -> Entry {
     let sync = &state.operation.sync;
-    let traits = [(sync.dry_run, "dry run"), (!sync.resources.is_empty(), "partial"), (sync.prune, "with prune"), (!sync.manifests.is_empty(), "of local manifests")];
+    let traits = [
+        (sync.dry_run, "dry run"),
+        (!sync.resources.is_empty(), "partial"),
+        (sync.prune, "with prune"),
+        (!sync.manifests.is_empty(), "of local manifests"),
+    ];
     let traits: String = traits.iter().filter(|(holds, _)| *holds).map(|(_, name)| format!(", {name}")).collect();
-    let told = format!("  {}{traits}, started by {}", state.sync_result.revisions.short(), state.operation.initiated_by.name());
-    Entry::field("Operation", phase_state(&state.phase).mark(&state.phase) + told + ago(case, state.started_at)).id("operation").link(case.tab("Hooks"))
+    let told = format!(
+        "  {}{traits}, started by {}",
+        state.sync_result.revisions.short(),
+        state.operation.initiated_by.name()
+    );
+    Entry::field("Operation", phase_state(&state.phase).mark(&state.phase) + told + ago(case, state.started_at))
+        .id("operation")
+        .link(case.tab("Hooks"))
 }
 
 fn spec(case: &Case) -> Vec<Entry> {
@@ -75,34 +86,52 @@ fn spec(case: &Case) -> Vec<Entry> {
     };
     let place = [destination.namespace.as_str(), cluster].into_iter().filter(|part| !part.is_empty()).join(" in ");
     let auto_sync = spec.sync_policy.auto_sync().map_or("off".to_owned(), |automated| {
-        let flags = [(true, "on"), (automated.prune, "prune"), (automated.self_heal, "self-heal"), (automated.allow_empty, "allow empty")];
+        let flags = [
+            (true, "on"),
+            (automated.prune, "prune"),
+            (automated.self_heal, "self-heal"),
+            (automated.allow_empty, "allow empty"),
+        ];
         flags.iter().filter(|(is_set, _)| *is_set).map(|(_, name)| name).join(", ")
     });
-    let mut entries = vec![Entry::field("Project", spec.project()), Entry::field("Destination", Text::from(place) + reach)];
-    entries.extend(spec.source_hydrator.iter().map(|hydrator| Entry::field("Dry source", source(&hydrator.dry_source))));
+    let mut entries =
+        vec![Entry::field("Project", spec.project()), Entry::field("Destination", Text::from(place) + reach)];
+    entries
+        .extend(spec.source_hydrator.iter().map(|hydrator| Entry::field("Dry source", source(&hydrator.dry_source))));
     entries.extend(spec.synced_sources().iter().map(|each| Entry::field("Source", source(each))));
-    entries.extend([Entry::field("Auto-sync", auto_sync), Entry::field("Options", spec.sync_policy.sync_options.join(", "))]);
+    entries.extend([
+        Entry::field("Auto-sync", auto_sync),
+        Entry::field("Options", spec.sync_policy.sync_options.join(", ")),
+    ]);
     entries
 }
 
 fn source(source: &Source) -> Text {
-    let place = [source.repo_url(), source.path(), source.chart()].into_iter().filter(|part| !part.is_empty()).join("  ");
+    let place =
+        [source.repo_url(), source.path(), source.chart()].into_iter().filter(|part| !part.is_empty()).join("  ");
     Text::from(place) + Tone::Dim.on("  at ") + source.target_revision()
 }
 
 fn contents(app: &Application) -> Vec<Entry> {
     let summary = &app.status.summary;
     let listed = |label: &'static str, items: &[String]| -> Vec<Entry> {
-        items.iter().enumerate().map(|(at, item)| Entry::field(if at == 0 { label } else { "" }, item.as_str())).collect()
+        items
+            .iter()
+            .enumerate()
+            .map(|(at, item)| Entry::field(if at == 0 { label } else { "" }, item.as_str()))
+            .collect()
     };
     [listed("Images", &summary.images), listed("URLs", &summary.external_urls)].concat()
 }
 
 fn owners(case: &Case, facts: &AppFacts) -> Vec<Entry> {
-    let set = (!facts.set.is_empty()).then(|| case.world.refer(APPLICATION_SET, &case.app.meta().namespace, &facts.set));
+    let set =
+        (!facts.set.is_empty()).then(|| case.world.refer(APPLICATION_SET, &case.app.meta().namespace, &facts.set));
     let set = set.map(|set| Entry::field("Set", Tone::Accent.on(set.name.as_str())).object(set));
     let parent = match tracking::parent(&case.app.object, &case.world) {
-        Ok(parent) => parent.map(|parent| Entry::field("Parent", Tone::Accent.on(parent.name())).object(parent.key().clone())),
+        Ok(parent) => {
+            parent.map(|parent| Entry::field("Parent", Tone::Accent.on(parent.name())).object(parent.key().clone()))
+        }
         Err(unread) => Some(Entry::field("Parent", unread_note("the parent app", &unread))),
     };
     set.into_iter().chain(parent).collect()
@@ -112,7 +141,8 @@ fn child(case: &Case, listed: &ResourceStatus) -> Option<Entry> {
     if ![Application::TYPE, APPLICATION_SET].contains(&listed.id.ty()) {
         return None;
     }
-    let entry = Entry::new([Tone::Accent.on(listed.id.to_string()), sync_tone(&listed.status).on(listed.status.as_str())]);
+    let entry =
+        Entry::new([Tone::Accent.on(listed.id.to_string()), sync_tone(&listed.status).on(listed.status.as_str())]);
     Some(match case.refer(&listed.id) {
         Ok(child) => entry.link(Link::open(child.clone())).object(child),
         Err(_) => entry,
