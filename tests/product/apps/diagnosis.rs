@@ -215,6 +215,7 @@ fn drift_needs_a_person_unless_auto_sync_will_mend_it() {
         "out of sync, and auto-sync is off",
     );
     assert_eq!(manual[0]["severity"], "info");
+    check(&drifted(json!(null), "older", true), "awaits-prune", "attention", "1 resource to prune");
     check(&drifted(json!({}), "older", false), "auto-sync-due", "progressing", "out of sync; auto-sync will act");
     check(
         &drifted(json!({"selfHeal": true}), REVISION, false),
@@ -290,12 +291,7 @@ fn an_app_that_waits_for_its_step_does_not_invite_a_sync() {
         })
     };
     for health in ["Healthy", "Missing"] {
-        check(&[app(health), set("2")], "awaits-its-step", "progressing", "waits for step 2 of the rollout of shops");
+        check(&[app(health), set("2")], "awaits-turn", "progressing", "waits for its turn in step 2 of shops");
     }
-    check(
-        &[app("Healthy"), set("-1")],
-        "in-no-step",
-        "attention",
-        "out of sync, and in no step of the rollout of shops",
-    );
+    check(&[app("Healthy"), set("-1")], "out-of-sync", "attention", "out of sync, and auto-sync is off");
 }

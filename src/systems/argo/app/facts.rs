@@ -1,5 +1,7 @@
 //! What the list keeps of an Application.
 
+use std::num::NonZeroU32;
+
 use itertools::Itertools;
 use serde::{Deserialize, de::IgnoredAny};
 
@@ -52,6 +54,8 @@ pub struct AppFacts {
     pub revision: Str,
     /// Whether the latest operation ran at those revisions.
     pub ran_revision: bool,
+    /// How many resources await pruning, if that is all that keeps it out of sync.
+    pub only_prunes: Option<NonZeroU32>,
     pub controller_namespace: Str,
     pub project: Str,
     pub set: Str,
@@ -109,6 +113,7 @@ impl AppFacts {
         let compared = Revisions { revision, revisions };
         let set = object.meta.controller().filter(|owner| owner.kind == "ApplicationSet");
         Ok(Self {
+            only_prunes: (sync == SyncState::OutOfSync).then(|| only_prunes(object)).flatten(),
             sync,
             health: status.health.status,
             health_since: status.health.last_transition_time,
@@ -154,6 +159,28 @@ impl AppFacts {
     pub(super) fn last_change(&self) -> Option<Time> {
         if self.has_operation { self.started_at } else { self.finished_at.max(self.health_since) }
     }
+}
+
+/// A second pass, which only an app that is out of sync needs.
+fn only_prunes(object: &Object) -> Option<NonZeroU32> {
+    #[derive(Deserialize)]
+    struct Listing {
+        status: Resources,
+    }
+    #[derive(Deserialize)]
+    struct Resources {
+        resources: Vec<Listed>,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(default, rename_all = "camelCase")]
+    struct Listed {
+        status: SyncState,
+        requires_pruning: bool,
+    }
+
+    let resources = object.parse_as::<Listing>().ok()?.status.resources;
+    let mut differing = resources.iter().filter(|each| each.status == SyncState::OutOfSync);
+    NonZeroU32::new(differing.try_fold(0, |count, each| each.requires_pruning.then_some(count + 1))?)
 }
 
 impl Facts for AppFacts {

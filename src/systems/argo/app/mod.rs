@@ -26,7 +26,7 @@ use crate::{
 pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
     let facts = AppFacts::read(object)?;
     let findings = if facts.tell_all() {
-        findings::from_facts(&facts, &object.key, world)
+        findings::from_facts(&facts, object, world)
     } else {
         findings::all(&Case::new(object, world, Depth::Row)?, &facts)
     };

@@ -1,23 +1,38 @@
 //! An app that differs from Git, and whether anything will mend that.
 
-use super::{AppFacts, Case, Depth, turn};
+use super::{AppFacts, Case, Depth};
 use crate::{
-    api::argo::{Application, Phase, ResourceStatus, SyncState},
+    api::{
+        Object,
+        argo::{Application, Phase, ResourceStatus, SyncState},
+    },
     model::{Action, Finding, Link, Ref, Severity, State},
-    systems::argo::write::windows,
+    systems::argo::{set, write::windows},
     text,
     world::World,
 };
 
-pub fn without_auto_sync(facts: &AppFacts, app: &Ref, world: &World) -> Finding {
-    turn::finding(facts, app, world).unwrap_or_else(|| awaits_person(app))
+/// An app that its set's rollout has not come to yet.
+pub fn awaits_turn(facts: &AppFacts, app: &Object, world: &World) -> Option<Finding> {
+    let may_be_waiting = facts.sync == SyncState::OutOfSync && !facts.auto_sync && !facts.set.is_empty();
+    may_be_waiting.then(|| set::awaits_turn(app, world))?
 }
 
-fn awaits_person(app: &Ref) -> Finding {
+pub fn awaits_person(facts: &AppFacts, app: &Ref) -> Finding {
+    if let Some(count) = facts.only_prunes {
+        return awaits_prune(format!("{} to prune", text::plural(count.get() as usize, "resource")), app);
+    }
     Finding::new("out-of-sync", State::Attention, "out of sync, and auto-sync is off")
         .severity(Severity::Info)
         .next("Read the diff, then sync.")
         .link(Link::act("Sync", app.clone(), Action::sync()))
+}
+
+fn awaits_prune(summary: String, app: &Ref) -> Finding {
+    Finding::new("awaits-prune", State::Attention, summary)
+        .severity(Severity::Info)
+        .next("Prune, or put them back in Git.")
+        .link(Link::act("Prune", app.clone(), Action::PRUNE))
 }
 
 pub fn finding(case: &Case, facts: &AppFacts) -> Option<Finding> {
@@ -25,14 +40,10 @@ pub fn finding(case: &Case, facts: &AppFacts) -> Option<Finding> {
         return None;
     }
     let differing = || case.app.status.resources.iter().filter(|each| each.status == SyncState::OutOfSync);
-    let only_prunes = differing().next().is_some() && differing().all(|each| each.requires_pruning);
     let finding = match case.app.spec.sync_policy.auto_sync() {
-        None => without_auto_sync(facts, case.app.key(), &case.world),
-        Some(automated) if only_prunes && (!automated.prune || has_run(&case.app, facts)) => {
-            Finding::new("awaits-prune", State::Attention, format!("auto-sync does not prune {}", names(differing())))
-                .severity(Severity::Info)
-                .next("Prune, or put them back in Git.")
-                .link(case.act("Prune", Action::PRUNE))
+        None => awaits_person(facts, case.app.key()),
+        Some(automated) if facts.only_prunes.is_some() && (!automated.prune || has_run(&case.app, facts)) => {
+            awaits_prune(format!("auto-sync does not prune {}", names(differing())), case.app.key())
         }
         Some(automated) if has_run(&case.app, facts) && !automated.self_heal => {
             Finding::new("drifted", State::Attention, format!("{} drifted, and self-heal is off", names(differing())))

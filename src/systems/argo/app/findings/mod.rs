@@ -11,7 +11,6 @@ mod operation;
 mod pods;
 mod refusal;
 mod retry;
-mod turn;
 
 pub use conditions::condition_state;
 pub use controller::{outranks_silence, overdue};
@@ -19,15 +18,16 @@ pub use hook::remaining_events;
 
 use super::{AppFacts, Case, Depth};
 use crate::{
-    api::argo::SyncState,
-    model::{Finding, Ref, State},
+    api::{Object, argo::SyncState},
+    model::{Finding, State},
     world::World,
 };
 
 /// For an app whose facts tell all.
-pub fn from_facts(facts: &AppFacts, app: &Ref, world: &World) -> Vec<Finding> {
-    let manual_drift = (facts.sync == SyncState::OutOfSync).then(|| drift::without_auto_sync(facts, app, world));
-    worst_first(controller::silence(facts, app).into_iter().chain(manual_drift).collect(), facts)
+pub fn from_facts(facts: &AppFacts, app: &Object, world: &World) -> Vec<Finding> {
+    let manual_drift = (facts.sync == SyncState::OutOfSync).then(|| drift::awaits_person(facts, &app.key));
+    let drift = drift::awaits_turn(facts, app, world).or(manual_drift);
+    worst_first(controller::silence(facts, &app.key).into_iter().chain(drift).collect(), facts)
 }
 
 pub fn all(case: &Case, facts: &AppFacts) -> Vec<Finding> {
@@ -48,12 +48,10 @@ pub fn all(case: &Case, facts: &AppFacts) -> Vec<Finding> {
     findings.extend(conditions::warnings(case, is_idle));
     let is_explained = findings.iter().any(|finding| finding.state == State::Failed);
     if is_idle && !is_explained {
-        let drift = drift::finding(case, facts);
+        let turn = drift::awaits_turn(facts, &case.app.object, &case.world);
         // What a rollout has yet to create is not missing.
-        if drift.as_ref().is_some_and(|drift| turn::CODES.contains(&drift.code)) {
-            findings.retain(|finding| finding.code != "missing");
-        }
-        findings.extend(drift);
+        findings.retain(|finding| turn.is_none() || finding.code != "missing");
+        findings.extend(turn.or_else(|| drift::finding(case, facts)));
     }
     if !is_explained && !facts.has_operation {
         findings.extend(controller::silence(facts, case.app.key()));

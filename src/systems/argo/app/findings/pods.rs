@@ -72,9 +72,9 @@ pub fn state_of(case: &Case, pod: &Live<Pod>, trouble: &Trouble) -> State {
 }
 
 pub fn pod_evidence(pod: &Live<Pod>, trouble: &Trouble) -> String {
-    let container = trouble.container.as_ref().map(|name| format!(", container {name},")).unwrap_or_default();
-    let told = format!("Pod {}{container} {}", pod.name(), trouble.ailment);
-    if trouble.message.is_empty() { told } else { message::quoted(&told, &trouble.message) }
+    let container = trouble.container.as_ref().map(|name| format!(", container {name}")).unwrap_or_default();
+    let told = if trouble.message.is_empty() { &trouble.ailment.to_string() } else { &trouble.message };
+    message::quoted(&format!("Pod {}{container}", pod.name()), told)
 }
 
 /// What refused a workload's pods. A Deployment says it in a condition, others only in an Event.
@@ -95,5 +95,5 @@ pub fn cannot_create_pods(case: &Case, workload: &Arc<Object>) -> Option<String>
 pub fn last_lines(case: &Case, log: &LogSource) -> Vec<String> {
     let log = log_text(case, log, LAST_LINES).unwrap_or_default();
     let lines = log.lines().filter(|line| !line.trim().is_empty()).tail(LAST_LINES);
-    lines.map(|line| format!("Log: {}", text::clip(line, 400))).collect()
+    lines.map(|line| format!("> {}", text::clip(line, 400))).collect()
 }

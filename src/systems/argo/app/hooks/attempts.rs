@@ -153,6 +153,7 @@ impl Attempt {
         match (self.course, self.of) {
             (Course::Deletion, _) => "deletion".to_owned(),
             (Course::DryRun, _) => "dry run".to_owned(),
+            (Course::Sync, Some(1)) => "sync".to_owned(),
             (Course::Sync, Some(of)) => format!("attempt {} of {of}", self.number),
             (Course::Sync, None) => format!("attempt {}", self.number),
         }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use futures::TryStreamExt;
+use itertools::Itertools;
 
 use super::{Attempt, Run, RunPod, Step};
 use crate::{
@@ -30,21 +31,20 @@ pub fn log_of(step: &Step, attempts: &[Attempt]) -> Option<LogSource> {
             .filter(|each| (&each.id, &each.phase) == (&step.id, &step.phase))
             .filter_map(Step::own_run);
         for run in runs {
-            let prefix = if attempts.len() > 1 { format!("{} · ", attempt.name()) } else { String::new() };
-            let at_fault = add_run(&mut source.streams, run, &prefix);
+            let at_fault = add_run(&mut source.streams, run, (attempts.len() > 1).then_some(attempt));
             opening = opening.or(at_fault.filter(|_| step.run.as_ref().is_some_and(|its| its.uid() == run.uid())));
         }
     }
-    let opening = opening.or_else(|| add_run(&mut source.streams, step.run.as_ref()?, ""));
+    let opening = opening.or_else(|| add_run(&mut source.streams, step.run.as_ref()?, None));
     source.first = opening.unwrap_or(source.streams.len());
     if opening.is_none() {
-        source.streams.push(LogStream { label: step.id.name.to_string(), origin: LogOrigin::Gone(step.why_no_log()?) });
+        source.streams.push(LogStream { label: "no log".to_owned(), origin: LogOrigin::Gone(step.why_no_log()?) });
     }
     Some(source)
 }
 
 /// Adds a stream for each life of each container, and returns the place of the one that tells the most.
-fn add_run(streams: &mut Vec<LogStream>, run: &Run, prefix: &str) -> Option<usize> {
+fn add_run(streams: &mut Vec<LogStream>, run: &Run, attempt: Option<&Attempt>) -> Option<usize> {
     let main = run.main_pod()?;
     let at_fault = pods::trouble(main).and_then(|trouble| trouble.container);
     let telling = at_fault.or_else(|| {
@@ -60,13 +60,15 @@ fn add_run(streams: &mut Vec<LogStream>, run: &Run, prefix: &str) -> Option<usiz
                 if is_telling && (life.end.is_some() || opening.is_none()) {
                     opening = Some(streams.len());
                 }
-                let restart =
-                    if status.restart_count > 0 { format!(" run {}", life.restart + 1) } else { String::new() };
-                let exit = life.end.map(|end| format!(" · exit {}", end.exit_code)).unwrap_or_default();
-                streams.push(LogStream {
-                    label: format!("{prefix}{}/{}{restart}{exit}", pod.pod.name(), status.name),
-                    origin: life.origin,
-                });
+                // Only what tells it from the run's other streams.
+                let parts = [
+                    attempt.map(Attempt::name),
+                    (run.pods.len() > 1).then(|| pod.pod.name().to_owned()),
+                    (attempt.is_none() || pod.pod.statuses().count() > 1).then(|| status.name.to_string()),
+                    (status.restart_count > 0).then(|| format!("run {}", life.restart + 1)),
+                    life.end.map(|end| format!("exit {}", end.exit_code)),
+                ];
+                streams.push(LogStream { label: parts.into_iter().flatten().join(" · "), origin: life.origin });
             }
         }
     }

@@ -209,10 +209,8 @@ fn note(attempt: &Attempt, step: &Step) -> String {
 fn add_logs(page: &mut Page, case: &Case, attempt: &Attempt) {
     let unfinished = attempt.failures().chain(attempt.running()).filter(|step| step.origin != Origin::EarlierAttempt);
     for source in unfinished.filter_map(|step| log_of(step, &[])) {
-        page.heading(format!(
-            "Log of {}",
-            source.streams.get(source.first).map_or(&source.title, |stream| &stream.label)
-        ));
+        let label = source.streams.get(source.first).map_or("", |stream| &stream.label);
+        page.heading(format!("Log of {} ({label})", source.title));
         match log_text(case, &source, PRINTED_LINES) {
             Ok(log) => page.blocks.push(Block::Verbatim(log.lines().map(Text::from).collect())),
             Err(Unread::Missing(why)) => page.paragraph(Tone::Dim.on(why)),

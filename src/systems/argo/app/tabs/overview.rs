@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::{
     api::{
         Object, Typed,
-        argo::{Application, OperationState, ResourceStatus, Source},
+        argo::{Application, IN_CLUSTER, IN_CLUSTER_NAME, OperationState, ResourceStatus, Source},
     },
     model::{Entry, Link, Page, Read, State, Text, Time, Tone, Unread, View},
     systems::{
@@ -45,10 +45,12 @@ fn ago(case: &Case, time: Option<Time>) -> Text {
 fn status(case: &Case) -> Vec<Entry> {
     let status = &case.app.status;
     let (sync, health) = (&status.sync.status, &status.health.status);
+    let lasting =
+        status.health.last_transition_time.map(|since| format!("  for {}", text::age(case.world.now() - since)));
     let deployed = status.history.last().map(|last| Text::from(last.revisions.short()) + ago(case, last.deployed_at));
     let mut entries = vec![
         Entry::field("Sync", sync_tone(sync).on(sync.as_str())),
-        Entry::field("Health", health_tone(health).on(health.as_str()) + ago(case, status.health.last_transition_time)),
+        Entry::field("Health", health_tone(health).on(health.as_str()) + Tone::Dim.on(lasting.unwrap_or_default())),
         Entry::field("Compared", Text::from(status.sync.revisions.short()) + ago(case, status.reconciled_at)),
         Entry::field("Deployed", deployed.unwrap_or_else(|| Tone::Dim.on("no full sync on record"))),
     ];
@@ -78,13 +80,16 @@ fn operation(case: &Case, state: &OperationState) -> Entry {
 fn spec(case: &Case) -> Vec<Entry> {
     let spec = &case.app.spec;
     let destination = &spec.destination;
-    let cluster = if destination.name.is_empty() { &destination.server } else { &destination.name };
+    let cluster = match (destination.name.as_str(), destination.server.as_str()) {
+        ("", IN_CLUSTER) => IN_CLUSTER_NAME,
+        ("", named) | (named, _) => named,
+    };
     let reach = match case.destination() {
         Ok(world) => Tone::Dim.on(format!("  context {}", world.context())),
         Err(Unread::Loading) => Text::default(),
         Err(unread) => Tone::Unknown.on(format!("  ? {unread}")),
     };
-    let place = [destination.namespace.as_str(), cluster].into_iter().filter(|part| !part.is_empty()).join(" in ");
+    let place = [destination.namespace.as_str(), cluster].into_iter().filter(|part| !part.is_empty()).join(" on ");
     let auto_sync = spec.sync_policy.auto_sync().map_or("off".to_owned(), |automated| {
         let flags = [
             (true, "on"),
