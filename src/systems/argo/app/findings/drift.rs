@@ -2,17 +2,37 @@
 
 use super::{AppFacts, Case, Depth};
 use crate::{
-    api::argo::{Application, Phase, ResourceStatus, SyncState},
+    api::{
+        Object,
+        argo::{Application, Phase, ResourceStatus, SyncState},
+    },
     model::{Action, Finding, Link, Ref, Severity, State},
-    systems::argo::write::windows,
+    systems::argo::{set, write::windows},
     text,
+    world::World,
 };
 
-pub fn awaits_person(app: &Ref) -> Finding {
+/// An app that its set's rollout has not come to yet.
+pub fn awaits_turn(facts: &AppFacts, app: &Object, world: &World) -> Option<Finding> {
+    let may_be_waiting = facts.sync == SyncState::OutOfSync && !facts.auto_sync && !facts.set.is_empty();
+    may_be_waiting.then(|| set::awaits_turn(app, world))?
+}
+
+pub fn awaits_person(facts: &AppFacts, app: &Ref) -> Finding {
+    if let Some(count) = facts.only_prunes {
+        return awaits_prune(format!("{} to prune", text::plural(count.get() as usize, "resource")), app);
+    }
     Finding::new("out-of-sync", State::Attention, "out of sync, and auto-sync is off")
         .severity(Severity::Info)
         .next("Read the diff, then sync.")
         .link(Link::act("Sync", app.clone(), Action::sync()))
+}
+
+fn awaits_prune(summary: String, app: &Ref) -> Finding {
+    Finding::new("awaits-prune", State::Attention, summary)
+        .severity(Severity::Info)
+        .next("Prune, or put them back in Git.")
+        .link(Link::act("Prune", app.clone(), Action::PRUNE))
 }
 
 pub fn finding(case: &Case, facts: &AppFacts) -> Option<Finding> {
@@ -20,14 +40,10 @@ pub fn finding(case: &Case, facts: &AppFacts) -> Option<Finding> {
         return None;
     }
     let differing = || case.app.status.resources.iter().filter(|each| each.status == SyncState::OutOfSync);
-    let only_prunes = differing().next().is_some() && differing().all(|each| each.requires_pruning);
     let finding = match case.app.spec.sync_policy.auto_sync() {
-        None => awaits_person(case.app.key()),
-        Some(automated) if only_prunes && (!automated.prune || has_run(&case.app, facts)) => {
-            Finding::new("awaits-prune", State::Attention, format!("auto-sync does not prune {}", names(differing())))
-                .severity(Severity::Info)
-                .next("Prune, or put them back in Git.")
-                .link(case.act("Prune", Action::PRUNE))
+        None => awaits_person(facts, case.app.key()),
+        Some(automated) if facts.only_prunes.is_some() && (!automated.prune || has_run(&case.app, facts)) => {
+            awaits_prune(format!("auto-sync does not prune {}", names(differing())), case.app.key())
         }
         Some(automated) if has_run(&case.app, facts) && !automated.self_heal => {
             Finding::new("drifted", State::Attention, format!("{} drifted, and self-heal is off", names(differing())))
@@ -37,31 +53,39 @@ pub fn finding(case: &Case, facts: &AppFacts) -> Option<Finding> {
         Some(_) if has_run(&case.app, facts) && facts.phase != Phase::Succeeded => return None,
         Some(_) => awaits_auto_sync(case),
     };
-    let listed = (case.depth == Depth::Full && differing().next().is_some()).then(|| format!("Out of sync: {}", text::some_of(differing().map(|each| &each.id), 10)));
+    let listed = (case.depth == Depth::Full && differing().next().is_some())
+        .then(|| format!("Out of sync: {}", text::some_of(differing().map(|each| &each.id), 10)));
     Some(finding.evidence(listed.unwrap_or_default()))
 }
 
 /// Whether auto-sync counts the present revisions and sources as tried.
 pub fn has_run(app: &Application, facts: &AppFacts) -> bool {
     let Some(result) = app.status.operation_state.as_ref().map(|state| &state.sync_result) else { return false };
-    let sources = if app.spec.is_multi_source() { &result.sources[..] } else { result.source.as_slice() };
-    let has_no_result = result.revisions.all().is_empty();
-    has_no_result || facts.ran_revision && sources == app.spec.synced_sources()
+    // The controller wrote both, so unlike the spec they cannot differ in spelling alone.
+    let compared = &app.status.sync.compared_to;
+    let is_same_source =
+        if app.spec.is_multi_source() { result.sources == compared.sources } else { result.source == compared.source };
+    result.revisions.all().is_empty() || facts.ran_revision && is_same_source
 }
 
 fn awaits_auto_sync(case: &Case) -> Finding {
-    let due = Finding::new("auto-sync-due", State::Progressing, "out of sync; auto-sync will act").next("Wait for auto-sync.");
+    let due = Finding::new("auto-sync-due", State::Progressing, "out of sync; auto-sync will act")
+        .next("Wait for auto-sync.");
     match windows::blocking(&case.app, false, &case.world) {
         Ok(None) => due,
-        Ok(Some(closed)) => Finding::new("window-closed", State::Attention, "out of sync, and a sync window holds auto-sync back")
-            .severity(Severity::Info)
-            .evidence(closed.to_string())
-            .next("Wait for the window, or sync by hand if it allows that.")
-            .link(case.sync_again()),
+        Ok(Some(closed)) => {
+            Finding::new("window-closed", State::Attention, "out of sync, and a sync window holds auto-sync back")
+                .severity(Severity::Info)
+                .evidence(closed.to_string())
+                .next("Wait for the window, or sync by hand if it allows that.")
+                .link(case.sync_again())
+        }
         Err(unread) => due.evidence(format!("Could not tell whether a sync window is closed: {unread}")),
     }
 }
 
 fn names<'a>(resources: impl Iterator<Item = &'a ResourceStatus>) -> String {
-    Some(text::some_of(resources.map(|each| &each.id), 2)).filter(|names| !names.is_empty()).unwrap_or_else(|| "the app".to_owned())
+    Some(text::some_of(resources.map(|each| &each.id), 2))
+        .filter(|names| !names.is_empty())
+        .unwrap_or_else(|| "the app".to_owned())
 }
