@@ -146,3 +146,11 @@ fn a_set_without_steps_is_one_group_that_takes_in_its_apps() {
     sick.apps[0]["status"]["health"]["status"] = "Degraded".into();
     assert_eq!((codes(&sick.rollout()), sick.state()), (vec!["app-problem"], json!("failed")));
 }
+
+#[test]
+fn an_app_that_waits_for_its_step_is_not_called_forgotten() {
+    let code_of = |shop: Shop, app: &str| codes(&shop.files().json(&format!("why app/{app}")))[0].to_owned();
+    assert_eq!(code_of(Shop::failed(), "prod"), "awaits-turn");
+    assert_eq!(code_of(Shop::failed().step(3, json!({"maxUpdate": 0})), "prod"), "behind-gate");
+    assert_eq!(code_of(Shop::failed().plus("lab", 0).waiting("lab"), "lab"), "in-no-step");
+}

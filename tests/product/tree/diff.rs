@@ -65,9 +65,9 @@ fn it_shows_updates_creations_and_prunes_and_leaves_out_hooks_and_ignored_fields
     let ran = program.run("diff app/web").exits(1).says("1 to create, 1 to update, 1 no longer in Git at 9f2c1ab");
     #[rustfmt::skip]
     assert_eq!(changed_lines(&ran), [
+        "-      - image: web:1", "+      - image: web:2",
         "-apiVersion: v1", "-kind: ConfigMap", "-metadata:", "-  name: a",
         "+apiVersion: v1", "+kind: Service", "+metadata:", "+  name: a",
-        "-      - image: web:1", "+      - image: web:2",
     ]);
     let beside = program.run("diff app/web --side-by-side").exits(1);
     assert!(beside.stdout.lines().any(|line| line.contains("web:1") && line.contains("web:2")), "{}", beside.stdout);

@@ -40,8 +40,8 @@ pub fn preview(app: &Arc<Object>, world: &World) -> Read<Vec<Block>> {
     let Some(changes) = diff.changes.as_ref().ok().filter(|changes| !changes.is_empty()) else {
         return Ok(diff.page(&View::default(), world).blocks);
     };
-    let updates_first = changes.iter().sorted_by_key(|change| change.effect != Effect::Update);
-    let mut lines: Vec<_> = updates_first.flat_map(|change| render::brief(change)).take(PREVIEW_LINES + 1).collect();
+    let mut lines: Vec<_> =
+        updates_first(changes).flat_map(|change| render::brief(change)).take(PREVIEW_LINES + 1).collect();
     if let Some(past_the_end) = lines.get_mut(PREVIEW_LINES) {
         *past_the_end = Tone::Dim.on("… the Diff tab has the rest");
     }
@@ -93,7 +93,7 @@ impl Diff {
             Ok(changes) => {
                 page = style.page();
                 page.paragraph(Tone::Dim.on(format!("{} at {revision}{age}.", changes::tally(changes))));
-                page.blocks.extend(changes.iter().flat_map(|change| style.blocks(change)));
+                page.blocks.extend(updates_first(changes).flat_map(|change| style.blocks(change)));
             }
             Err(unread) => {
                 page.paragraph(unread_note("the diff", unread));
@@ -118,6 +118,11 @@ impl Diff {
             "error": self.changes.as_ref().err().map(Unread::to_string),
         })
     }
+}
+
+/// A few changed lines would be lost below whole manifests.
+fn updates_first(changes: &[Arc<Change>]) -> impl Iterator<Item = &Arc<Change>> {
+    changes.iter().sorted_by_key(|change| change.effect != Effect::Update)
 }
 
 fn out_of_sync(app: &Application) -> impl Iterator<Item = &ResourceStatus> {

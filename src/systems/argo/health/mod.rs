@@ -10,11 +10,8 @@ use serde::de::DeserializeOwned;
 
 use crate::api::{
     Object,
-    argo::{Health, HealthStatus},
+    argo::{HOOK_FINALIZER, Health, HealthStatus},
 };
-
-/// Argo CD holds a running hook with this, so that a hook being deleted is still judged by its outcome.
-const HOOK_FINALIZER: &str = "argocd.argoproj.io/hook-finalizer";
 
 /// Argo CD's built-in verdict on a live object; `None` for a kind that has no built-in check.
 pub fn assess(object: &Object) -> Option<HealthStatus> {

@@ -7,8 +7,9 @@ use std::cell::{Cell, OnceCell};
 
 use super::{
     controllers::Controllers,
+    member::Member,
     patience::{TO_ACT, TO_SETTLE, has_lasted, is_over},
-    rollout::{Machine, Member, Rollout, Step, is_deployed},
+    rollout::{Machine, Rollout, Step, is_deployed},
 };
 use crate::{
     api::argo::{Application, Health, Phase, SyncState, set::Turn},

@@ -6,6 +6,7 @@
 mod controllers;
 mod findings;
 mod hold;
+mod member;
 mod pages;
 mod patience;
 mod plans;
@@ -65,10 +66,10 @@ pub fn step_apps(set: &Arc<Object>, step: usize, world: &World) -> Read<Vec<Ref>
     let found = rollout.steps.iter().find(|each| each.number == step).ok_or_else(|| {
         Unread::Missing(format!("{} has no step {step}: it has {}", set.key, text::plural(rollout.steps.len(), "step")))
     })?;
-    Ok(rollout::keys(&found.members))
+    Ok(member::keys(&found.members))
 }
 
 /// Every live app of the set.
 pub fn all_apps(set: &Arc<Object>, world: &World) -> Read<Vec<Ref>> {
-    Ok(rollout::keys(Rollout::read(set, Depth::Row, world)?.members()))
+    Ok(member::keys(Rollout::read(set, Depth::Row, world)?.members()))
 }

@@ -6,11 +6,10 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use itertools::Itertools;
-
 use super::{
     controllers::Controllers,
-    hold::{self, Hold},
+    hold,
+    member::Member,
     patience::{TO_ACT, TO_SETTLE, has_lasted, is_over},
     timeline::Timeline,
 };
@@ -19,13 +18,12 @@ use crate::{
         Condition, Live, Object, Typed,
         argo::{
             Application, Health, Phase, SyncState, Version,
-            set::{AppEntry, ApplicationSet, SET_REFRESH_ANNOTATION, StepRule, Turn},
+            set::{ApplicationSet, SET_REFRESH_ANNOTATION, StepRule, Turn},
         },
     },
     generate,
-    model::{Labels, Read, Ref, Row, State, Str, Time, Unread},
+    model::{Labels, Read, Row, Str, Time, Unread},
     systems::argo::app::AppFacts,
-    text,
     world::{Rows, World},
 };
 
@@ -82,24 +80,6 @@ pub struct Step {
     /// `maxUpdate`, resolved.
     pub limit: Option<usize>,
     pub finished: usize,
-}
-
-/// One app of the set.
-pub struct Member {
-    pub name: Str,
-    pub entry: Option<Arc<AppEntry>>,
-    /// `None` if the app does not exist.
-    pub row: Option<Arc<Row>>,
-    /// The number of its step.
-    pub step: Option<usize>,
-    /// A later step whose expressions match it too.
-    pub also_in: Option<usize>,
-    /// It is live but known to be generated no more.
-    pub is_dropped: bool,
-    /// Whether the next step may open as far as this app goes.
-    pub is_finished: bool,
-    /// Judged only in the step under way.
-    pub hold: Option<Hold>,
 }
 
 impl Rollout {
@@ -270,62 +250,6 @@ impl Step {
     pub fn last_change(&self) -> Option<Time> {
         self.members.iter().filter_map(Member::since).max()
     }
-}
-
-impl Member {
-    fn new(name: &str, entry: Option<Arc<AppEntry>>, row: Option<Arc<Row>>) -> Self {
-        Self {
-            name: name.into(),
-            entry,
-            row,
-            step: None,
-            also_in: None,
-            is_dropped: false,
-            is_finished: false,
-            hold: None,
-        }
-    }
-
-    pub fn turn(&self) -> &Turn {
-        self.entry.as_ref().map_or(&Turn::Absent, |entry| &entry.status)
-    }
-
-    /// When its entry last changed.
-    pub fn since(&self) -> Option<Time> {
-        self.entry.as_ref()?.last_transition_time
-    }
-
-    pub fn key(&self) -> Option<&Ref> {
-        self.row.as_ref().map(|row| &row.key)
-    }
-
-    pub fn facts(&self) -> Option<&AppFacts> {
-        self.row.as_ref()?.facts()
-    }
-
-    /// The revisions last compared, shortened.
-    pub fn revision(&self) -> String {
-        self.facts().iter().flat_map(|app| app.revision.split(',')).map(text::short_revision).join(",")
-    }
-
-    /// The app's own state.
-    pub fn state(&self, now: Time) -> State {
-        self.row.as_ref().map_or(State::Failed, |row| row.state(now))
-    }
-
-    /// The app's own line of why.
-    pub fn why(&self, now: Time) -> String {
-        self.row.as_ref().map(|row| row.why(now).into_owned()).unwrap_or_default()
-    }
-
-    /// The whole Application, for the few that a verdict turns on.
-    pub fn app(&self, world: &World) -> Option<Live<Application>> {
-        world.object(self.key()?).ok()??.typed().ok()
-    }
-}
-
-pub fn keys<'a>(members: impl IntoIterator<Item = &'a Member>) -> Vec<Ref> {
-    members.into_iter().filter_map(Member::key).cloned().collect()
 }
 
 pub fn is_deployed(app: &AppFacts) -> bool {

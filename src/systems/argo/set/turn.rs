@@ -1,12 +1,15 @@
 //! An app's place in its set's rollout, for the app's own row and plans.
 
-use super::rollout::Set;
+use super::{
+    patience::{TO_ACT, has_lasted},
+    rollout::Set,
+};
 use crate::{
     api::{
         Object, Typed,
         argo::set::{ApplicationSet, Turn},
     },
-    model::{Finding, Link, Read, State},
+    model::{Finding, Link, Read, Severity, State},
     world::World,
 };
 
@@ -19,20 +22,32 @@ pub fn rolling_set(app: &Object, world: &World) -> Read<Option<Set>> {
     Ok(set.filter(|set| !set.spec.strategy.steps().is_empty() && !set.status.entries.is_empty()))
 }
 
-/// For an OutOfSync app that its set's rollout will sync: with auto-sync off, it would otherwise look forgotten.
+/// For an OutOfSync app whose turn has not come: with auto-sync off, it would otherwise look forgotten.
 pub fn awaits_turn(app: &Object, world: &World) -> Option<Finding> {
     let set = rolling_set(app, world).ok()??;
-    let entry =
-        set.status.entry(&app.meta.name).filter(|entry| matches!(entry.status, Turn::Waiting | Turn::Pending))?;
-    let number = entry.step_number()?;
+    let entry = set.status.entry(&app.meta.name).filter(|entry| match entry.status {
+        Turn::Pending => !has_lasted(entry.last_transition_time, TO_ACT, world),
+        ref turn => *turn == Turn::Waiting,
+    })?;
     // Before 2.13 an app in no step claims step 1.
-    let step = set.spec.strategy.steps().get(number - 1).filter(|step| step.matches(&app.meta.labels))?;
-    let finding = Finding::new(
-        "awaits-turn",
-        State::Progressing,
-        format!("waits for its turn in step {number} of {}", set.name()),
-    )
-    .next("Wait for the rollout. A sync by hand would bypass its order.")
-    .link(Link::tab(set.key().clone(), "Rollout"));
-    (!step.is_gate()).then_some(finding)
+    let rule = |number: usize| set.spec.strategy.steps().get(number - 1).filter(|rule| rule.matches(&app.meta.labels));
+    let name = set.name();
+    let finding = match entry.step_number().and_then(|number| Some((number, rule(number)?))) {
+        None => {
+            Finding::new("in-no-step", State::Attention, format!("matches no step of {name}, so nothing will sync it"))
+                .next("Fix its labels, or give the set a last step without expressions.")
+        }
+        Some((number, rule)) if rule.is_gate() => Finding::new(
+            "behind-gate",
+            State::Attention,
+            format!("waits in step {number} of {name}, whose maxUpdate is 0"),
+        )
+        .severity(Severity::Info)
+        .next("Sync the step by hand when its turn comes, or resume the set if it is suspended."),
+        Some((number, _)) => {
+            Finding::new("awaits-turn", State::Progressing, format!("waits for its turn in step {number} of {name}"))
+                .next("Wait for the rollout. A sync by hand would bypass its order.")
+        }
+    };
+    Some(finding.link(Link::tab(set.key().clone(), "Rollout")))
 }

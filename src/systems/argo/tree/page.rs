@@ -13,7 +13,7 @@ use super::{
 use crate::{
     api::{
         Object, Typed,
-        argo::{Health, ResourceId, SyncState},
+        argo::{Health, ResourceId, ResourceStatus, SYNC_OPTIONS_ANNOTATION},
         core::Pod,
     },
     model::{Action, Chosen, Entry, LogSource, Offer, Page, Read, SyncChoices, Text, Tone, Unread, View},
@@ -137,11 +137,11 @@ impl Line<'_> {
     }
 
     fn awaits_pruning(&self) -> bool {
-        self.node.managed.is_some_and(|it| it.requires_pruning && !it.hook && it.status == SyncState::OutOfSync)
+        self.node.managed.is_some_and(ResourceStatus::awaits_pruning)
     }
 
     fn sync_options(&self) -> Option<&str> {
-        self.node.live?.meta.annotation("argocd.argoproj.io/sync-options").filter(|_| self.node.managed.is_some())
+        self.node.live?.meta.annotation(SYNC_OPTIONS_ANNOTATION).filter(|_| self.node.managed.is_some())
     }
 
     fn reason(&self) -> String {

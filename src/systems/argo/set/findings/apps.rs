@@ -8,9 +8,10 @@ use crate::{
     model::{Finding, Link, State},
     systems::argo::set::{
         hold::{cannot_compare, has_new_revision, is_syncing, last_activity},
+        member::Member,
         patience::{TO_SETTLE, is_over},
         plans::sync_offer,
-        rollout::{Machine, Member, Order, Rollout},
+        rollout::{Machine, Order, Rollout},
     },
     world::World,
 };

@@ -9,8 +9,9 @@ use crate::{
     systems::argo::set::{
         controllers::Controllers,
         hold::{Hold, is_stuck_in_slot},
+        member::Member,
         plans::{brake, gate_offer, restart_offer},
-        rollout::{Member, Rollout, Step},
+        rollout::{Rollout, Step},
     },
     text,
     world::World,

@@ -12,8 +12,9 @@ use crate::{
     systems::argo::set::{
         controllers::Controllers,
         hold::{Hold, is_syncing, last_activity},
+        member::Member,
         patience::{TO_ACT, has_lasted, is_over},
-        rollout::{Member, Order, Rollout, Set, stops_the_pass},
+        rollout::{Order, Rollout, Set, stops_the_pass},
     },
     text,
     world::World,

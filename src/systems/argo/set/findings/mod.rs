@@ -12,7 +12,8 @@ pub use order::tracks_same_refs;
 use super::{
     Progress, Standing,
     hold::is_syncing,
-    rollout::{Depth, Member, Order, Rollout, Set, lasting_error},
+    member::Member,
+    rollout::{Depth, Order, Rollout, Set, lasting_error},
 };
 use crate::{
     model::{Finding, Link, State, Time, Unread},

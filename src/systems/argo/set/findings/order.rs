@@ -3,7 +3,9 @@
 //! Each app learns of a commit by itself, and until it does its entry is still Healthy for the last one. So a late
 //! step that hears first finds every gate open.
 
-use std::collections::HashMap;
+use std::{cmp::Reverse, collections::HashMap};
+
+use itertools::Itertools;
 
 use super::{Diagnosis, agree, listing, names, open};
 use crate::{
@@ -13,8 +15,9 @@ use crate::{
         app::AppFacts,
         set::{
             hold::is_syncing,
+            member::Member,
             plans::restart_offer,
-            rollout::{Member, Order, Rollout},
+            rollout::{Order, Rollout},
         },
     },
     world::World,
@@ -37,19 +40,22 @@ pub fn find(rollout: &Rollout, world: &World, found: &mut Diagnosis) {
     if rollout.order != Order::Steps {
         return;
     }
-    let oldest_comparison = |earlier: Placed| earlier.app.reconciled_at;
-    let unseen = pairs(rollout, oldest_comparison, |later, earlier| deploys_unseen(later.app, earlier.app));
-    if let Some(finding) = confirmed(&unseen, world).map(|pair| ran_first(rollout, pair, &unseen)) {
-        found.waits.push(finding);
-        return;
+    if !rollout.stepped().filter_map(Member::facts).map(|app| &app.revision).all_equal() {
+        let oldest_comparison = |earlier: Placed| earlier.app.reconciled_at;
+        let unseen = pairs(rollout, oldest_comparison, |later, earlier| deploys_unseen(later.app, earlier.app));
+        if let Some(pair) = confirmed(&unseen, world) {
+            return found.waits.push(ran_first(rollout, pair, &unseen));
+        }
+        if rollout.current.is_none() {
+            let newest_sync = |earlier: Placed| Reverse(earlier.app.started_at);
+            let behind = pairs(rollout, newest_sync, |later, earlier| deploys_unseen(earlier.app, later.app));
+            found.waits.extend(confirmed(&behind, world).map(|pair| not_reached(rollout, pair)));
+        }
     }
-    let unfinished_first = |earlier: Placed| earlier.member.is_finished || has_deployed(earlier.app);
-    let early = pairs(rollout, unfinished_first, overtook);
-    found.remarks.extend(early.first().map(|&pair| ran_early(pair, &early)));
-    if rollout.current.is_none() {
-        let newest_sync = |earlier: Placed| std::cmp::Reverse(earlier.app.started_at);
-        let behind = pairs(rollout, newest_sync, |later, earlier| deploys_unseen(earlier.app, later.app));
-        found.waits.extend(confirmed(&behind, world).map(|pair| not_reached(rollout, pair)));
+    if rollout.current.is_some() {
+        let unfinished_first = |earlier: Placed| earlier.member.is_finished || has_deployed(earlier.app);
+        let early = pairs(rollout, unfinished_first, overtook);
+        found.remarks.extend(early.first().map(|&pair| ran_early(pair, &early)));
     }
 }
 

@@ -17,8 +17,9 @@ use crate::{
             set::{
                 findings::Diagnosis,
                 hold::Hold,
+                member::{Member, keys},
                 plans::{blocker_offer, sync_offer},
-                rollout::{Depth, Member, Order, Rollout, Step, keys},
+                rollout::{Depth, Order, Rollout, Step},
             },
         },
         shared::age_cell,

@@ -6,7 +6,8 @@ use crate::{
     systems::{
         argo::set::{
             hold::Hold,
-            rollout::{Member, Order, Rollout},
+            member::Member,
+            rollout::{Order, Rollout},
         },
         shared::age_cell,
     },

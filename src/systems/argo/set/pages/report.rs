@@ -9,7 +9,8 @@ use crate::{
     model::Read,
     systems::argo::set::{
         findings::Diagnosis,
-        rollout::{Depth, Member, Rollout, Step},
+        member::Member,
+        rollout::{Depth, Rollout, Step},
     },
     text,
     world::World,

@@ -10,7 +10,8 @@ use serde_json::json;
 
 use super::{
     hold::Hold,
-    rollout::{Depth, Member, Order, Rollout, Set, keys},
+    member::{Member, keys},
+    rollout::{Depth, Order, Rollout, Set},
 };
 use crate::{
     api::{
