@@ -8,23 +8,26 @@ mod health;
 mod hook;
 mod message;
 mod operation;
+mod pods;
 mod refusal;
 mod retry;
 
 pub use conditions::condition_state;
-pub use controller::overdue;
+pub use controller::{outranks_silence, overdue};
 pub use hook::remaining_events;
 
 use super::{AppFacts, Case, Depth};
 use crate::{
-    api::argo::SyncState,
-    model::{Finding, Ref, State},
+    api::{Object, argo::SyncState},
+    model::{Finding, State},
+    world::World,
 };
 
 /// For an app whose facts tell all.
-pub fn from_facts(facts: &AppFacts, app: &Ref) -> Vec<Finding> {
-    let manual_drift = (facts.sync == SyncState::OutOfSync).then(|| drift::awaits_person(app));
-    worst_first(controller::silence(facts, app).into_iter().chain(manual_drift).collect(), facts)
+pub fn from_facts(facts: &AppFacts, app: &Object, world: &World) -> Vec<Finding> {
+    let manual_drift = (facts.sync == SyncState::OutOfSync).then(|| drift::awaits_person(facts, &app.key));
+    let drift = drift::awaits_turn(facts, app, world).or(manual_drift);
+    worst_first(controller::silence(facts, &app.key).into_iter().chain(drift).collect(), facts)
 }
 
 pub fn all(case: &Case, facts: &AppFacts) -> Vec<Finding> {
@@ -45,19 +48,21 @@ pub fn all(case: &Case, facts: &AppFacts) -> Vec<Finding> {
     findings.extend(conditions::warnings(case, is_idle));
     let is_explained = findings.iter().any(|finding| finding.state == State::Failed);
     if is_idle && !is_explained {
-        findings.extend(drift::finding(case, facts));
+        let turn = drift::awaits_turn(facts, &case.app.object, &case.world);
+        // What a rollout has yet to create is not missing.
+        findings.retain(|finding| turn.is_none() || finding.code != "missing");
+        findings.extend(turn.or_else(|| drift::finding(case, facts)));
     }
     if !is_explained && !facts.has_operation {
         findings.extend(controller::silence(facts, case.app.key()));
     }
+    let mut findings = worst_first(findings, facts);
+    // A row learns of this from its `Overdue` instead.
     if case.depth == Depth::Full {
-        // A row learns of this from its `Overdue`, and puts it before all but a failure.
-        let first_other = findings.iter().filter(|finding| finding.state == State::Failed).count();
-        let mut findings = worst_first(findings, facts);
-        findings.splice(first_other..first_other, controller::stalled(case, facts));
-        return findings;
+        let place = findings.iter().take_while(|finding| outranks_silence(finding.state, facts)).count();
+        findings.splice(place..place, controller::stalled(case, facts));
     }
-    worst_first(findings, facts)
+    findings
 }
 
 /// Among equals the order stands: causes are added before their effects.
