@@ -13,7 +13,7 @@ pub use owners::owners;
 pub use yaml::YAML;
 
 use crate::{
-    model::{Finding, Summary, Text, Time, Tone, Unread, state_of},
+    model::{Finding, Summary, Text, Time, Tone, Type, Unread, state_of},
     text,
     world::World,
 };
@@ -34,5 +34,16 @@ pub fn unread_note(what: &str, unread: &Unread) -> Text {
     match unread {
         Unread::Loading => Tone::Dim.on(format!("Loading {what}…")),
         _ => Tone::Unknown.on(format!("? Could not read {what}: {unread}")),
+    }
+}
+
+/// Why deleting an object of this kind takes more with it than its name suggests.
+pub fn danger_of_deleting(ty: &Type) -> Option<&'static str> {
+    match (ty.group.as_str(), ty.kind.as_str()) {
+        ("", "Namespace") => Some("everything in the namespace goes with it"),
+        ("", "PersistentVolumeClaim" | "PersistentVolume") => Some("the volume's data may be lost"),
+        ("argoproj.io", "ApplicationSet") => Some("all of its Applications go with it"),
+        ("apiextensions.k8s.io", "CustomResourceDefinition") => Some("every object of its kind goes with it"),
+        _ => None,
     }
 }

@@ -28,7 +28,10 @@ pub fn findings(app: &App, depth: Depth, world: &World) -> Vec<Finding> {
     if could_have_lost_its_tracker(app, depth) {
         match Trackers::read(app, depth, world) {
             Ok(trackers) => findings.extend(lost(app, &trackers)),
-            Err(unread) if depth == Depth::Row => findings.extend(trackers_unreadable(&unread)),
+            // The fault takes an edit that makes no revision. With no sign of one, a user who may not read trackers is not alarmed.
+            Err(unread) if depth == Depth::Row && app.meta().generation != app.status.latest_revision.revision => {
+                findings.extend(trackers_unreadable(&unread))
+            }
             Err(_) => {}
         }
     }
@@ -60,11 +63,9 @@ fn waits(app: &App) -> Option<&Condition> {
         .filter(|ready| ready.status == Truth::False && ready.reason == "Deleting")
 }
 
-/// The fault takes an edit that raises the generation and makes no revision, which a row can usually rule out.
+/// A row rules it out for an app that was never edited, or whose tracker goes by its publish version.
 fn could_have_lost_its_tracker(app: &App, depth: Depth) -> bool {
-    let generation = app.meta().generation;
-    let is_ruled_out =
-        app.publish_version().is_some() || generation == 1 || generation == app.status.latest_revision.revision;
+    let is_ruled_out = app.publish_version().is_some() || app.meta().generation == 1;
     let is_settled = matches!(app.status.phase, Phase::Running | Phase::Unhealthy) && app.is_observed();
     is_settled && !app.status.applied_resources.is_empty() && (depth == Depth::Full || !is_ruled_out)
 }

@@ -9,6 +9,7 @@ use crate::{
         App, Depth,
         garbage::{Held, Ledger, Outcome},
     },
+    systems::shared::danger_of_deleting,
     text,
     world::World,
 };
@@ -103,9 +104,10 @@ fn list_fates(plan: &mut Plan, ledger: &Ledger, is_deleted: impl Fn(&Held) -> bo
     for item in ledger.items.iter().filter(|item| !item.is_gone()) {
         let fate = ledger.fate(item, &is_deleted);
         match fate.outcome {
-            Outcome::Deleted => {
-                plan.deletes.push(Deletion { object: item.key.clone(), danger: danger(&item.key.ty.kind) })
-            }
+            Outcome::Deleted => plan.deletes.push(Deletion {
+                object: item.key.clone(),
+                danger: danger_of_deleting(&item.key.ty).map(String::from),
+            }),
             Outcome::Unknown => {
                 plan.unknowns.push(format!("The fate of {} is not known: {}.", item.resource(), fate.because))
             }
@@ -121,14 +123,5 @@ fn list_fates(plan: &mut Plan, ledger: &Ledger, is_deleted: impl Fn(&Held) -> bo
     if !kept.is_empty() {
         plan.details
             .extend([Block::Heading(Tone::Heading.on("Kept")), Block::Table { header: Vec::new(), entries: kept }]);
-    }
-}
-
-fn danger(kind: &str) -> Option<String> {
-    match kind {
-        "PersistentVolumeClaim" | "PersistentVolume" => Some("its data may be lost".to_owned()),
-        "Namespace" => Some("everything in it goes too".to_owned()),
-        "CustomResourceDefinition" => Some("every object of its kind goes too".to_owned()),
-        _ => None,
     }
 }
