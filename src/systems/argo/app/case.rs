@@ -2,9 +2,11 @@
 
 use std::{cell::OnceCell, sync::Arc};
 
+use serde::Deserialize;
+
 use crate::{
     api::{
-        Live, Object, Typed,
+        Condition, Live, Object, Typed,
         argo::{Application, ResourceId, WORKFLOW},
         core::{DAEMON_SET, DEPLOYMENT, Event, JOB, Pod, REPLICA_SET, STATEFUL_SET, Workload},
     },
@@ -70,7 +72,9 @@ impl<'w> Case<'w> {
         }
         let all = self.destination()?.objects(Query::new(Pod::TYPE, &owner.key.namespace))?;
         let is_its = |pod: &&Arc<Object>| match &selector {
-            Some(selector) => selector.matches(&pod.meta.labels) && pod.meta.controller().is_none_or(|by| by.kind != JOB.kind),
+            Some(selector) => {
+                selector.matches(&pod.meta.labels) && pod.meta.controller().is_none_or(|by| by.kind != JOB.kind)
+            }
             None => pod.meta.is_owned_by(&owner.meta.uid),
         };
         let mut pods: Vec<Live<Pod>> = all.iter().filter(is_its).map(Object::typed).collect::<Read<_>>()?;
@@ -103,4 +107,18 @@ impl<'w> Case<'w> {
 
 pub fn warnings_in(namespace: &str) -> Query {
     Query::new(Event::TYPE, namespace).field("type", "Warning")
+}
+
+/// The conditions of an object of any kind; none if they are not in the usual shape.
+pub fn conditions_of(object: &Object) -> Vec<Condition> {
+    #[derive(Deserialize)]
+    struct Reported {
+        status: Status,
+    }
+    #[derive(Deserialize)]
+    struct Status {
+        conditions: Vec<Condition>,
+    }
+
+    object.parse_as().map(|Reported { status }| status.conditions).unwrap_or_default()
 }
