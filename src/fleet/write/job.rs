@@ -56,7 +56,12 @@ impl Job<'_> {
         if self.unless_cancelled(timeout(TERMINATION_PATIENCE, ended())).await.is_none_or(|waited| waited.is_err()) {
             return Err(Outcome::Unknown("the operation is still being terminated, so the sync was not sent".into()));
         }
-        self.send(&Plan { action: next.action.clone(), basis: next.basis.clone(), ..previewed.clone() }, true).await
+        let follow_up = Plan { action: next.action.clone(), basis: next.basis.clone(), ..previewed.clone() };
+        self.send(&follow_up, true).await.map_err(|outcome| match outcome {
+            Outcome::Refused(why) => Outcome::Refused(format!("the operation has ended, but no sync followed. {why}")),
+            Outcome::Cancelled => Outcome::Unknown("the operation has ended, and the sync was cancelled".into()),
+            other => other,
+        })
     }
 
     async fn send(&self, previewed: &Plan, is_follow_up: bool) -> Result<Written, Outcome> {

@@ -79,9 +79,13 @@ fn many(page: &mut Page, mut lines: Vec<Entry>, preview: &Preview) {
             .viable()
             .flat_map(|plan| plan.deletes.iter().map(|deletion| (Some(plan.target.name.as_str()), deletion))),
     );
-    let going =
-        preview.plans().filter(|plan| plan.is_allowed()).map(|plan| Entry::field("·", &plan.title)).collect_vec();
-    section(page, "Going ahead", going.len(), going);
+    let going = preview.plans().filter(|plan| plan.is_allowed()).map(|plan| (nameless_title(plan), &plan.target.name));
+    section(page, "Going ahead", with(Verdict::Allowed).count(), folded(going, State::Ok));
+}
+
+/// "Sync each to 9f2c1ab", which many targets can share.
+fn nameless_title(plan: &Plan) -> String {
+    plan.title.split(' ').map(|word| if word == plan.target.name { "each" } else { word }).join(" ")
 }
 
 /// Each distinct sentence once, with everyone that it is said of.

@@ -81,6 +81,8 @@ fn a_branch_is_pinned_to_the_commit_that_was_compared() {
     warns(&allowed(&program, "sync app/cart --revision hotfix"), "resolved only when the sync starts");
     refuses(&files(json!({"spec": {"source": {"path": "moved"}}}), &[]), "sync app/cart", "spec has changed");
     refuses(&files(json!({"status": null}), &[]), "sync app/cart", "no revision to pin");
+    let oversized = json!({"status": {"conditions": [{"type": "UnknownError", "message": "too large"}]}});
+    refuses(&files(oversized, &[]), "sync app/cart", "comparison is current");
 }
 
 #[test]
@@ -318,4 +320,17 @@ fn files_cannot_be_written_to_and_a_password_is_not_printed() {
     let program = files(json!({"spec": source, "status": {"sync": {"comparedTo": source}}}), &[]);
     assert!(!allowed(&program, "sync app/cart").to_string().contains("hunter2"));
     program.run("sync app/cart --yes").exits(3).says("come from files");
+}
+
+#[test]
+fn the_project_of_an_app_in_another_namespace_is_in_the_control_planes() {
+    let deny =
+        json!({"syncWindows": [{"kind": "deny", "schedule": "* * * * *", "duration": "1h", "applications": ["cart"]}]});
+    let namesake = project("default", json!({"metadata": {"namespace": "team"}}));
+    let changes = json!({"metadata": {"namespace": "team"}, "status": {"controllerNamespace": "argocd"}});
+    refuses(
+        &files(changes, &[namesake, project("default", json!({"spec": deny}))]),
+        "sync app team/cart",
+        "sync window",
+    );
 }

@@ -4,10 +4,11 @@ use serde_json::json;
 
 use super::{
     App, audit,
-    doomed::{self, Doomed, RESOURCES_FINALIZER, is_resources_finalizer},
+    doomed::{self, Doomed, is_resources_finalizer},
     keeper, patch_if_unchanged, raw_spec,
 };
 use crate::{
+    api::argo::RESOURCES_FINALIZER,
     model::{Consent, Deletion, Plan, Read, Request},
     text,
     world::World,

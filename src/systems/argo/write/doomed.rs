@@ -6,14 +6,14 @@ use super::{App, operation, option_value};
 use crate::{
     api::{
         Object, Typed,
-        argo::{Application, ResourceId, ResourceStatus, SyncState, Version},
+        argo::{
+            Application, RESOURCES_FINALIZER, ResourceId, ResourceStatus, SYNC_OPTIONS_ANNOTATION, SyncState, Version,
+        },
     },
     model::{Block, Consent, Deletion, Entry, Plan, Read, Ref, Tone},
     text,
     world::{World, argo::destination},
 };
-
-pub const RESOURCES_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 
 #[derive(Default)]
 pub struct Doomed {
@@ -31,11 +31,6 @@ enum Fate {
     Spared(&'static str),
 }
 
-/// `requiresPruning` is also set on live hooks, and after a render error on everything.
-pub fn awaits_pruning(resource: &ResourceStatus) -> bool {
-    resource.requires_pruning && !resource.hook && resource.status == SyncState::OutOfSync
-}
-
 pub fn is_resources_finalizer(finalizer: &str) -> bool {
     matches!(finalizer.strip_prefix(RESOURCES_FINALIZER), Some("" | "/foreground" | "/background"))
 }
@@ -44,7 +39,7 @@ impl Doomed {
     /// What an operation with these options prunes among the `scope`, or with none among all resources.
     pub fn by_prune(app: &App, scope: &[ResourceId], options: &[String], world: &World) -> Self {
         let scope: HashSet<_> = scope.iter().collect();
-        let candidates = app.status.resources.iter().filter(|each| awaits_pruning(each));
+        let candidates = app.status.resources.iter().filter(|each| each.awaits_pruning());
         let candidates = candidates.filter(|each| scope.is_empty() || scope.contains(&each.id));
         let default = app_default(app, options, "Prune", world);
         Self::judge(app, candidates, world, |live| match own_option(live, "Prune").or(default) {
@@ -188,7 +183,7 @@ pub fn check_app_default(plan: &mut Plan, app: &App, options: &[String], key: &s
 }
 
 fn own_option<'a>(live: &'a Object, key: &str) -> Option<&'a str> {
-    option_value(annotated(live, "argocd.argoproj.io/sync-options"), key)
+    option_value(annotated(live, SYNC_OPTIONS_ANNOTATION), key)
 }
 
 fn annotated<'a>(live: &'a Object, annotation: &str) -> impl Iterator<Item = &'a str> + use<'a> {

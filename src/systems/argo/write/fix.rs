@@ -9,7 +9,7 @@ use super::{App, audit, doomed, keeper, patch_if_unchanged, raw_spec, running::r
 use crate::{
     api::{
         Object,
-        argo::ResourceId,
+        argo::{HOOK_FINALIZER, ResourceId},
         core::{DAEMON_SET, DEPLOYMENT, JOB, REPLICA_SET, STATEFUL_SET},
     },
     model::{Action, Chosen, Consent, Deletion, Offer, Plan, Read, Ref, Request, Type, Unread},
@@ -18,7 +18,6 @@ use crate::{
     world::{World, argo::destination},
 };
 
-const HOOK_FINALIZER: &str = "argocd.argoproj.io/hook-finalizer";
 const ROLLOUT: Type = Type::known("argoproj.io", "Rollout");
 /// The kinds that hang below an app's resources, which the app itself does not list.
 const OFFSPRING: [Type; 4] = [Type::known("", "Pod"), Type::known("", "PersistentVolumeClaim"), REPLICA_SET, JOB];

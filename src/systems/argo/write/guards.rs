@@ -4,13 +4,11 @@ use serde_json::Value;
 
 use super::{App, windows};
 use crate::{
-    api::argo::{Phase, REFRESH_ANNOTATION, Source, SyncState},
+    api::argo::{Phase, REFRESH_ANNOTATION, SKIP_RECONCILE_ANNOTATION, Source, SyncState},
     model::{Busy, Plan, Unread},
     text,
     world::{World, argo::Installation},
 };
-
-const SKIP_RECONCILE_ANNOTATION: &str = "argocd.argoproj.io/skip-reconcile";
 
 /// What holds for any sync, prune or rollback.
 pub fn may_start(plan: &mut Plan, app: &App, world: &World) {
@@ -66,6 +64,10 @@ pub fn compared(plan: &mut Plan, app: &App) -> bool {
         None => {
             if app.meta().annotation(REFRESH_ANNOTATION).is_some() {
                 plan.warnings.push("A refresh is pending, which may find a newer revision.".into());
+            }
+            // A status too large to store leaves the old one in place, with this condition.
+            if let Some(message) = error(app, "UnknownError") {
+                plan.unknowns.push(format!("Could not check that the comparison is current: {message}"));
             }
             return true;
         }

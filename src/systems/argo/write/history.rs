@@ -78,6 +78,9 @@ pub fn outlook(targets: &[Ref], action: &Action, world: &World) -> Read<Vec<Bloc
     } else {
         (Page::default(), Some(diff::folded(targets, &View::default(), world).map(|page| page.blocks)))
     };
+    if changes.is_some() {
+        page.heading("Difference from Git");
+    }
     match changes {
         Some(Ok(blocks)) => page.blocks.extend(blocks),
         Some(Err(unread)) => page.paragraph(unread_note("the diff", &unread)),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{App, doomed::awaits_pruning, fix, running};
+use super::{App, fix, running};
 use crate::{
     api::{Object, argo::Phase},
     model::{Action, Offer, Read, Ref, SyncChoices},
@@ -25,7 +25,7 @@ pub fn offers(object: &Arc<Object>, _: &World) -> Read<Vec<Offer>> {
         ),
         (running.is_some_and(|state| state.phase == Phase::Running), "Terminate", Action::Terminate),
         (can_start, "Sync", Action::sync()),
-        (can_start && app.status.resources.iter().any(awaits_pruning), "Prune", Action::PRUNE),
+        (can_start && app.status.resources.iter().any(|each| each.awaits_pruning()), "Prune", Action::PRUNE),
         (true, "Refresh", Action::REFRESH),
         (true, "Hard refresh", Action::Refresh { hard: true, apps: false }),
         (is_alive && is_automated, "Turn auto-sync off", Action::Suspend),

@@ -4,13 +4,11 @@ use serde_json::json;
 
 use super::{App, audit, doomed::Doomed, guards, patch_if_unchanged, windows};
 use crate::{
-    api::argo::{OperationState, Phase},
+    api::argo::{DELETION_APPROVED_ANNOTATION, OperationState, Phase},
     model::{Action, FollowUp, Plan, Read, Time},
     text,
     world::World,
 };
-
-const APPROVED_ANNOTATION: &str = "argocd.argoproj.io/deletion-approved";
 
 /// The operation that the controller has picked up and not finished.
 pub fn running(app: &App) -> Option<&OperationState> {
@@ -76,7 +74,7 @@ pub enum Waiting<'a> {
 }
 
 pub fn waiting(app: &App) -> Option<Waiting<'_>> {
-    let approved = app.meta().annotation(APPROVED_ANNOTATION).and_then(|time| time.parse::<Time>().ok());
+    let approved = app.meta().annotation(DELETION_APPROVED_ANNOTATION).and_then(|time| time.parse::<Time>().ok());
     let unapproved = |since: Option<Time>| since.filter(|&since| approved.is_none_or(|approved| approved < since));
     match running(app) {
         Some(state) if state.phase == Phase::Running && state.message.contains("pruning confirmation of") => {
@@ -116,7 +114,7 @@ pub fn approve(plan: &mut Plan, app: &App, world: &World) -> Read<()> {
         plan.effects.push("This operation deletes nothing.".into());
     }
     // The clock's own time could be too early to count, or late enough to approve the next sync too.
-    let body = json!({"metadata": {"annotations": {APPROVED_ANNOTATION: text::timestamp(since)}}});
+    let body = json!({"metadata": {"annotations": {DELETION_APPROVED_ANNOTATION: text::timestamp(since)}}});
     plan.requests.push(patch_if_unchanged(&app.object, body, world)?);
     plan.basis = json!(since);
     plan.audit = audit(app, "ResourceUpdated", "approved deletions");

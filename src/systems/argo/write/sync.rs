@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{
     App, audit,
-    doomed::{self, Doomed, awaits_pruning},
+    doomed::{self, Doomed},
     guards,
     operation::{self, Force, Pinned, Strategy, Sync},
     running, selection,
@@ -93,7 +93,7 @@ pub fn prune(plan: &mut Plan, app: &App, chosen: &[Chosen], world: &World) -> Re
         tell_pruning(plan, app, doomed);
         plan.effects.extend(comparison_age(app, world));
         plan.choices.resources =
-            app.status.resources.iter().filter(|each| awaits_pruning(each)).map(selection::choice).collect();
+            app.status.resources.iter().filter(|each| each.awaits_pruning()).map(selection::choice).collect();
     }
     warn_of_auto_sync(plan, app, "A prune");
     guards::idle(plan, app, world);
@@ -184,7 +184,7 @@ fn describe_changes(plan: &mut Plan, app: &App, sync: &Sync, world: &World) {
     let chosen: HashSet<_> = sync.resources.iter().collect();
     let in_scope = |each: &&ResourceStatus| !each.hook && (chosen.is_empty() || chosen.contains(&each.id));
     let scope = || app.status.resources.iter().filter(in_scope);
-    let differing = scope().filter(|each| each.status != SyncState::Synced && !each.requires_pruning).collect_vec();
+    let differing = scope().filter(|each| each.status == SyncState::OutOfSync && !each.requires_pruning).collect_vec();
     let tracked = sync.pinned.each().map(|(_, source)| source.target_revision()).join(",");
     let verb = if sync.dry_run { "Validates" } else { "Applies" };
     plan.effects.push(match differing.len() {
@@ -196,7 +196,7 @@ fn describe_changes(plan: &mut Plan, app: &App, sync: &Sync, world: &World) {
             text::some_of(differing.iter().map(|each| &each.id), 5)
         ),
     });
-    let leaving = scope().filter(|each| awaits_pruning(each)).collect_vec();
+    let leaving = scope().filter(|each| each.awaits_pruning()).collect_vec();
     if sync.prune && !sync.dry_run && !leaving.is_empty() {
         doomed::check_app_default(plan, app, &sync.sync_options, "Prune", world);
         tell_pruning(plan, app, Doomed::by_prune(app, &sync.resources, &sync.sync_options, world));
