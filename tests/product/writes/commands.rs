@@ -210,3 +210,22 @@ fn wait_follows_an_app_to_rest_or_to_its_failure() {
         assert_eq!(command.exit_code(), code);
     }
 }
+
+#[test]
+fn the_history_names_each_commit_that_can_be_read_and_says_why_not_of_the_rest() {
+    let clone = tempfile::tempdir().unwrap();
+    let git = |line: &str| {
+        let line = format!("-C {} -c user.name=oncall -c user.email=oncall@example.com {line}", clone.path().display());
+        Program::other("git").run(&line).exits(0).stdout
+    };
+    git("init");
+    git("commit --allow-empty -m 'Raise the limit'");
+    let mut app = app("cart", merged(history(), json!({"metadata": {"namespace": "argocd"}})));
+    app["status"]["history"][1]["revision"] = git("rev-parse HEAD").trim().into();
+    let line = format!("history app/cart --repo https://git.example.com/shop.git={}", clone.path().display());
+    Program::from_objects(&[app])
+        .run(&line)
+        .exits(0)
+        .says("Raise the limit (oncall")
+        .says("Could not read the commits");
+}
