@@ -97,11 +97,11 @@ impl LogViewer {
         &self.source
     }
 
-    /// Shows another log, or a newer version of this one. The place is kept if the stream on screen is still in it.
+    /// Shows another log, or a newer version of this one, in which the user's stream and place are kept.
     pub fn set_source(&mut self, source: LogSource) {
-        let shown = self.source.streams.get(self.stream).map(|stream| &stream.origin);
-        let is_chosen = self.stream != self.source.first || source.first == self.source.first;
-        let kept = source.streams.iter().position(|stream| Some(&stream.origin) == shown).filter(|_| is_chosen);
+        let is_same_log = origin(&source, source.first, false) == origin(&self.source, self.source.first, false);
+        let shown = origin(&self.source, self.stream, false);
+        let kept = source.streams.iter().position(|stream| is_same_log && stream.origin == shown);
         self.source = source;
         match kept {
             Some(stream) => self.stream = stream,
