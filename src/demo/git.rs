@@ -1,6 +1,6 @@
 //! Pretend repositories, known by the last part of their URL. Each has one branch.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value;
 
@@ -12,14 +12,20 @@ pub struct Git(HashMap<String, Vec<Commit>>);
 
 pub struct Commit {
     pub sha: String,
+    description: String,
     pub manifests: Vec<Value>,
 }
 
 impl Git {
-    pub fn commit(&mut self, repository: &str, manifests: Vec<Value>) {
+    pub fn commit(&mut self, repository: &str, description: String, manifests: Vec<Value>) {
         let commits = self.0.entry(repository.to_owned()).or_default();
         let sha = (0..5).map(|part| format!("{:08x}", digest((repository, commits.len(), part)) as u32)).collect();
-        commits.push(Commit { sha, manifests });
+        commits.push(Commit { sha, description, manifests });
+    }
+
+    /// Every commit's subject, author and date, by its id.
+    pub fn descriptions(&self) -> BTreeMap<String, String> {
+        self.0.values().flatten().map(|commit| (commit.sha.clone(), commit.description.clone())).collect()
     }
 
     /// An empty revision is the source's own.

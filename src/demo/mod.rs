@@ -31,11 +31,16 @@ const TICK_IN_THE_PAST: TimeDelta = TimeDelta::seconds(3);
 const QUIET_TICKS: usize = 2;
 
 /// The demo's cluster, with its pretend controllers running on the current runtime.
-/// The options are pointed at its destinations and its Redis, and away from the user's own.
+/// The options are pointed at its own destinations, Redis and commits, so nothing outside is contacted.
 pub fn start(options: &mut Options) -> Store {
     let demo = Arc::new(Mutex::new(Demo::with_past(Utc::now())));
     let store = demo.lock().stage.store.clone();
-    *options = Options { argocd_redis: serve_diffs(demo.clone()), destinations: destinations(), ..Options::default() };
+    *options = Options {
+        argocd_redis: serve_diffs(demo.clone()),
+        destinations: destinations(),
+        known_commits: Some(demo.lock().git.descriptions()),
+        ..Options::default()
+    };
     tokio::spawn(async move {
         loop {
             tokio::time::sleep(TICK).await;

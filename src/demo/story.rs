@@ -22,6 +22,7 @@ static PARTS: LazyLock<BTreeMap<String, Value>> = LazyLock::new(|| built_in(incl
 pub struct Moment {
     ago: String,
     commit: BTreeMap<String, Vec<Part>>,
+    subjects: BTreeMap<String, String>,
     create: Vec<Part>,
     sync: Vec<String>,
 }
@@ -52,7 +53,9 @@ impl Moment {
 
     pub fn play(&self, stage: &Stage, git: &mut Git) {
         for (repository, parts) in &self.commit {
-            git.commit(repository, parts.iter().flat_map(Part::manifests).collect());
+            let subject = self.subjects.get(repository).map_or("Deploy with Argo CD", String::as_str);
+            let description = format!("{subject} (oncall, {})", stage.now.date_naive());
+            git.commit(repository, description, parts.iter().flat_map(Part::manifests).collect());
         }
         for manifest in self.create.iter().flat_map(Part::manifests) {
             stage.apply(with_encoded_data(manifest));

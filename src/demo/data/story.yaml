@@ -1,5 +1,5 @@
 # What people did before the demo opens. The pretend controllers work out everything that followed.
-# `commit` gives a repository's whole content, `create` makes objects by hand, and `sync` syncs apps by hand.
+# `commit` gives a repository's whole content and `subjects` its message. `create` and `sync` are done by hand.
 
 - ago: 9d
   commit:
@@ -90,6 +90,11 @@
     # The cache is dropped, which leaves a volume claim and two more objects to prune.
     inventory: [{use: web, name: inventory, version: 3.4.1}]
     search: [{use: web, name: search, version: 5.1.0}]
+  subjects:
+    storefront: Release 7.3.0, with a smoke test
+    recommendations: Move to the v4 ranking model
+    inventory: Drop the stock cache
+    search: Release 5.1.0
   # The new cluster lacks the label `env`, so it gets no add-ons.
   create: [{use: cluster, name: eu-2, region: eu}]
   sync: [storefront, recommendations]
@@ -105,6 +110,9 @@
     storefront:
       - {use: web, name: storefront, version: 7.3.1}
       - {use: hook, name: smoke, phase: PostSync, delete: HookSucceeded, image: "smoke:7.3.1"}
+  subjects:
+    checkout: Store each order's total
+    storefront: Correct the smoke test's tag
 
 - ago: 0s
   commit:
@@ -112,3 +120,5 @@
     billing:
       - {use: hook, name: db-migrate, phase: PreSync, delete: HookFailed, image: "billing-migrate:1.9.0"}
       - {use: web, name: billing, version: 1.9.0}
+  subjects:
+    billing: Add totals to invoices

@@ -1,1 +1,5 @@
+//! The demo, the log viewer, settings and themes.
 
+mod demo;
+mod logs;
+mod settings;

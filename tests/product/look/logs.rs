@@ -1,0 +1,67 @@
+//! The viewer on a pod's log, streamed through a real API server.
+
+use serde_json::{Value, json};
+
+use crate::support::{Scene, Server, Terminal, app};
+
+/// An app that holds one running pod.
+fn pod(scene: &Scene) -> Value {
+    let spec = json!({"nodeName": "node", "containers": [{"name": "main", "image": "registry.example.com/shop:1"}]});
+    let pod = scene.create(&json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "shop"}, "spec": spec}));
+    let container = json!({"name": "main", "image": "shop", "imageID": "", "ready": true, "restartCount": 1, "state": {"running": {}}});
+    scene.patch_status(&pod, json!({"phase": "Running", "containerStatuses": [container]}));
+    let resource = json!({"version": "v1", "kind": "Pod", "namespace": scene.namespace, "name": "shop", "status": "Synced"});
+    scene.create(&app("shop", json!({"status": {"resources": [resource]}})));
+    pod
+}
+
+fn viewer(scene: &Scene) -> Terminal {
+    let mut terminal = scene.syncdeck().terminal("open app/shop", 80, 24);
+    terminal.wait_for("Resources").press("3").wait_for("Pod/shop").wait_for("l logs").press("l");
+    terminal
+}
+
+#[test]
+fn a_live_log_is_followed_searched_and_harmless() {
+    let scene = Server::shared().scene();
+    let (pod, kubelet) = (pod(&scene), scene.kubelet());
+    kubelet.write(&pod, "main", "the run before");
+    kubelet.finish(&pod, "main");
+    kubelet.write(&pod, "main", b"needle \xff \x1b]0;title\x07\x1b[2Jhttps://ci:hunter2@git.example.com");
+    kubelet.write(&pod, "main", "x".repeat(100_000));
+    let mut terminal = viewer(&scene);
+    terminal.wait_for("following");
+    kubelet.write(&pod, "main", "1%\r99%\r\x1b[31mdone\x1b[0m");
+    terminal.wait_for("\ndone\n").press("/needle\r").wait_for("needle \u{fffd} https://ci:••••@git.example.com");
+    let output = String::from_utf8_lossy(&terminal.output()).into_owned();
+    assert!(!output.contains("hunter2") && !output.contains("]0;title"));
+    terminal.press("p").wait_for("previous run").wait_for("the run before");
+}
+
+#[test]
+#[ignore = "temporary measurement"]
+fn big() {
+    let scene = Server::shared().scene();
+    let (pod, kubelet) = (pod(&scene), scene.kubelet());
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut text = String::from("needle first\n");
+    while text.len() < 100_000_000 {
+        text += &format!("level=info msg=\"request served\" path=/orders/{} status=200 trace={:032x} took={}ms\n", random.u32(..1000000), random.u128(..), random.u32(..900));
+    }
+    kubelet.write(&pod, "main", text + "the very end");
+    let mut terminal = viewer(&scene);
+    let t = std::time::Instant::now();
+    let rss = |pid: u32| std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap().lines().filter(|l| l.starts_with("VmHWM") || l.starts_with("RssAnon")).collect::<Vec<_>>().join(" ");
+    terminal.wait_for("following");
+    println!("{}", rss(terminal.pid()));
+    terminal.time_of(std::time::Duration::from_secs(500), |s| s.contains("the very end")).unwrap();
+    println!("loaded {:?} {}\n{}", t.elapsed(), rss(terminal.pid()), terminal.screen().lines().nth(2).unwrap());
+    for (k, w) in [("g", "needle first"), ("G", "the very end")].repeat(4) {
+        let t = std::time::Instant::now();
+        terminal.press(k).wait_for(w);
+        println!("{k} {:?}", t.elapsed());
+    }
+    let t = std::time::Instant::now();
+    terminal.press("/absent\r").wait_for("no match");
+    println!("search {:?} {}", t.elapsed(), rss(terminal.pid()));
+}
