@@ -141,8 +141,7 @@ pub fn parse(file: &str, bytes: &[u8]) -> Result<Vec<Entry>, Error> {
     let source = Source { file: file.into(), bytes, line_ends: memchr::memchr_iter(b'\n', bytes).collect() };
     let text = str::from_utf8(bytes)
         .map_err(|error| source.word("", error.valid_up_to()).error("not UTF-8 text; save the file as UTF-8"))?;
-    let table = DeTable::parse(text)
-        .map_err(|error| source.word("", error.span().map_or(0, |span| span.start)).error(error.message()))?;
+    let table = DeTable::parse(text).map_err(|error| source.syntax_error(&error))?;
     let (versions, entries): (Vec<_>, Vec<_>) =
         source.entries(table.get_ref()).into_iter().partition(|entry| entry.key.text == "version");
     versions.iter().try_for_each(check_version)?;
@@ -170,6 +169,17 @@ impl Source<'_> {
             file: self.file.clone(),
             line: self.line_ends.partition_point(|&end| end < offset) + 1,
         }
+    }
+
+    /// Quotes the place with invisible characters spelt out, since a pasted no-break space looks like no mistake.
+    fn syntax_error(&self, error: &toml::de::Error) -> Error {
+        let start = error.span().map_or(0, |span| span.start);
+        let rest = String::from_utf8_lossy(self.bytes.get(start..).unwrap_or_default());
+        let place = match text::clip(rest.lines().next().unwrap_or_default(), 30) {
+            place if place.is_empty() => "the end of the line".to_owned(),
+            place => format!("{place:?}"),
+        };
+        self.word("", start).error(format!("{}, at {place}", error.message()))
     }
 
     fn entries(&self, table: &DeTable) -> Vec<Entry> {

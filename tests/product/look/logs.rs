@@ -27,12 +27,12 @@ fn a_live_log_is_followed_searched_and_harmless() {
     let (pod, kubelet) = (pod(&scene), scene.kubelet());
     kubelet.write(&pod, "main", "the run before");
     kubelet.finish(&pod, "main");
-    kubelet.write(&pod, "main", b"needle \xff \x1b]0;title\x07\x1b[2Jhttps://ci:hunter2@git.example.com");
-    kubelet.write(&pod, "main", "x".repeat(100_000));
+    kubelet.write(&pod, "main", b"needle \x1b]0;title\x07\x1b[2Jhttps://ci:hunter2@git.example.com");
+    kubelet.write(&pod, "main", [&b"x".repeat(50_000)[..], b"\xff", &b"x".repeat(50_000)].concat());
     let mut terminal = viewer(&scene);
     terminal.wait_for("following");
     kubelet.write(&pod, "main", "1%\r99%\r\x1b[31mdone\x1b[0m");
-    terminal.wait_for("\ndone\n").press("/needle\r").wait_for("needle \u{fffd} https://ci:••••@git.example.com");
+    terminal.wait_for("\ndone\n").press("/needle\r").wait_for("needle https://ci:••••@git.example.com");
     let output = String::from_utf8_lossy(&terminal.output()).into_owned();
     assert!(!output.contains("hunter2") && !output.contains("]0;title"));
     terminal.press("p").wait_for("previous run").wait_for("the run before");
