@@ -37,7 +37,9 @@ impl Demo {
     /// Sync status, health and the operation's phase.
     fn standing(&self, name: &str) -> String {
         let status = &self.app(name)["status"];
-        [&status["sync"]["status"], &status["health"]["status"], &status["operationState"]["phase"]].map(stage::word).join(" ")
+        [&status["sync"]["status"], &status["health"]["status"], &status["operationState"]["phase"]]
+            .map(stage::word)
+            .join(" ")
     }
 }
 

@@ -48,7 +48,10 @@ fn a_mistake_names_its_line_and_the_way_out() {
         ),
         ("\n[[commands]]\nname = 'a'", "2: a command needs a `name` and `run"),
         ("bell = true\nbell = false", "2: duplicate key"),
-        ("bell = true\r\n\r\ntheme =\u{a0}1", r#"3: string values must be quoted, expected literal string, at "\u{a0}1""#),
+        (
+            "bell = true\r\n\r\ntheme =\u{a0}1",
+            r#"3: string values must be quoted, expected literal string, at "\u{a0}1""#,
+        ),
     ];
     for (text, expected) in cases {
         let message = Settings::parse(text).unwrap_err().to_string();

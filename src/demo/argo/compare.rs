@@ -59,7 +59,8 @@ struct Pair {
 fn pairs(managed: &Managed, commit: &Commit) -> Vec<Pair> {
     let mut live: BTreeMap<_, _> = managed.live.iter().map(|object| (object.key.clone(), body(object))).collect();
     let manifests = managed.manifests(commit).into_iter().filter(|manifest| !is_hook(manifest));
-    let mut pairs = manifests.map(|manifest| Pair { live: live.remove(&key_of(&manifest)), wanted: Some(manifest) }).collect_vec();
+    let mut pairs =
+        manifests.map(|manifest| Pair { live: live.remove(&key_of(&manifest)), wanted: Some(manifest) }).collect_vec();
     pairs.extend(live.into_values().map(|live| Pair { wanted: None, live: Some(live) }));
     pairs
 }

@@ -7,8 +7,8 @@ mod task;
 
 use std::{collections::HashMap, sync::Arc};
 
-use itertools::Itertools;
 pub use compare::cached;
+use itertools::Itertools;
 use operation::Run;
 use serde_json::{Value, json};
 
@@ -86,7 +86,8 @@ impl Managed {
         let owner = |object: &Object| object.meta.annotation(TRACKING)?.split(':').next().map(Str::from);
         let objects = MANAGED.into_iter().flat_map(|ty| stage.list(ty, ""));
         let mut live = objects.into_group_map_by(|object| owner(object));
-        let apps = stage.list(Application::TYPE, NAMESPACE).into_iter().filter_map(|app| app.typed::<Application>().ok());
+        let apps =
+            stage.list(Application::TYPE, NAMESPACE).into_iter().filter_map(|app| app.typed::<Application>().ok());
         apps.map(move |app| Self { live: live.remove(&Some(app.name().into())).unwrap_or_default(), app })
     }
 

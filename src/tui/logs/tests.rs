@@ -52,7 +52,8 @@ impl Screen {
 }
 
 fn source(origins: impl IntoIterator<Item = LogOrigin>) -> LogSource {
-    let streams = origins.into_iter().zip(["init", "main"]).map(|(origin, label)| LogStream { label: label.into(), origin });
+    let streams =
+        origins.into_iter().zip(["init", "main"]).map(|(origin, label)| LogStream { label: label.into(), origin });
     LogSource { title: "hook".into(), streams: streams.collect(), first: 0 }
 }
 
@@ -85,7 +86,8 @@ async fn it_follows_the_end_until_the_user_scrolls_up() {
 
 #[tokio::test]
 async fn a_search_finds_text_across_colours_and_deep_in_a_long_line() {
-    let text = format!("Dead\x1b[31mlock\x1b[0m\n{}{} deadlock\n{}", numbered(0..20), "x".repeat(600), numbered(20..40));
+    let text =
+        format!("Dead\x1b[31mlock\x1b[0m\n{}{} deadlock\n{}", numbered(0..20), "x".repeat(600), numbered(20..40));
     let mut screen = Screen::of([LogOrigin::Kept(kept(&text))]);
     screen.shows("line 39").await;
     screen.viewer.search("deadlock");
@@ -121,7 +123,8 @@ async fn no_command_at_any_size_panics() {
     let mut screen = Screen::of([LogOrigin::Kept(kept(&text))]);
     screen.shows("line 8").await;
     screen.viewer.search("🙂");
-    let commands = [Scroll(-3), Scroll(2), Page(-1), Page(1), Pan(5), Pan(-1), Top, Bottom, Follow, Wrap, Timestamps, NextMatch];
+    let commands =
+        [Scroll(-3), Scroll(2), Page(-1), Page(1), Pan(5), Pan(-1), Top, Bottom, Follow, Wrap, Timestamps, NextMatch];
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..200 {
         screen.buffer.resize(Rect::new(0, 0, random.u16(..30), random.u16(..6)));

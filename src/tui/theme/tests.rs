@@ -55,7 +55,9 @@ fn the_colourblind_theme_tells_states_apart_without_red_against_green() {
     let themes = themes("theme = 'colorblind'", Depth::TrueColor);
     // Someone who lacks red or green cones sees roughly one channel for both, and blue.
     let seen = |role| linear(themes.current().palette[role]);
-    for [one, other] in itertools::Itertools::array_combinations([Role::Good, Role::Busy, Role::Warning, Role::Bad].into_iter()) {
+    for [one, other] in
+        itertools::Itertools::array_combinations([Role::Good, Role::Busy, Role::Warning, Role::Bad].into_iter())
+    {
         let ([r1, g1, b1], [r2, g2, b2]) = (seen(one), seen(other));
         for red_share in [0.11, 0.29] {
             let apart = (red_share * (r1 - r2) + (1.0 - red_share) * (g1 - g2)).hypot(b1 - b2);

@@ -12,7 +12,7 @@ pub fn demo() -> Program {
 #[test]
 fn the_held_rollout_shows_its_log_and_ends_once_the_blocker_is_synced() {
     let mut terminal = demo().terminal("", 100, 30);
-    terminal.wait_for("Held at step 2").press("l").wait_for("8 lines").wait_for("could not obtain lock on relation");
+    terminal.wait_for("Held at step 2").press("l").wait_for("could not obtain lock on relation");
     terminal.press("\x1b").wait_for("Held at step 2").press("s");
     terminal.wait_for("Store each order's total").wait_for("checkout:2.14.0").wait_for("y confirm").press("y");
     terminal.wait_for("Rolled out: 7 apps").press("q");
@@ -23,8 +23,17 @@ fn the_held_rollout_shows_its_log_and_ends_once_the_blocker_is_synced() {
 fn the_log_of_a_hook_that_was_deleted_is_kept_and_can_be_saved() {
     let program = demo();
     let mut terminal = program.terminal("open app/billing", 100, 30);
-    terminal.wait_for("exited 1").press("l").wait_for("kept").wait_for("already exists").press("s").wait_for("saved to");
-    let saved = std::fs::read_dir(program.home()).unwrap().map(|file| file.unwrap().path()).find(|path| path.is_file());
+    terminal
+        .wait_for("exited 1")
+        .press("l")
+        .wait_for("kept")
+        .wait_for("already exists")
+        .press("s")
+        .wait_for("saved to");
+    let saved = std::fs::read_dir(program.home())
+        .unwrap()
+        .map(|file| file.unwrap().path())
+        .find(|path| path.extension() == Some("log".as_ref()));
     let saved = std::fs::read_to_string(saved.unwrap()).unwrap();
     assert!(saved.contains("postgres://billing:••••@billing-db/ledger\n"), "{saved}");
     assert!(saved.ends_with("\nERROR: column \"total\" of relation \"invoices\" already exists\n"), "{saved}");

@@ -10,7 +10,8 @@ fn pod(scene: &Scene) -> Value {
     let pod = scene.create(&json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "shop"}, "spec": spec}));
     let container = json!({"name": "main", "image": "shop", "imageID": "", "ready": true, "restartCount": 1, "state": {"running": {}}});
     scene.patch_status(&pod, json!({"phase": "Running", "containerStatuses": [container]}));
-    let resource = json!({"version": "v1", "kind": "Pod", "namespace": scene.namespace, "name": "shop", "status": "Synced"});
+    let resource =
+        json!({"version": "v1", "kind": "Pod", "namespace": scene.namespace, "name": "shop", "status": "Synced"});
     scene.create(&app("shop", json!({"status": {"resources": [resource]}})));
     pod
 }
@@ -36,32 +37,4 @@ fn a_live_log_is_followed_searched_and_harmless() {
     let output = String::from_utf8_lossy(&terminal.output()).into_owned();
     assert!(!output.contains("hunter2") && !output.contains("]0;title"));
     terminal.press("p").wait_for("previous run").wait_for("the run before");
-}
-
-#[test]
-#[ignore = "temporary measurement"]
-fn big() {
-    let scene = Server::shared().scene();
-    let (pod, kubelet) = (pod(&scene), scene.kubelet());
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut text = String::from("needle first\n");
-    while text.len() < 100_000_000 {
-        text += &format!("level=info msg=\"request served\" path=/orders/{} status=200 trace={:032x} took={}ms\n", random.u32(..1000000), random.u128(..), random.u32(..900));
-    }
-    kubelet.write(&pod, "main", text + "the very end");
-    let mut terminal = viewer(&scene);
-    let t = std::time::Instant::now();
-    let rss = |pid: u32| std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap().lines().filter(|l| l.starts_with("VmHWM") || l.starts_with("RssAnon")).collect::<Vec<_>>().join(" ");
-    terminal.wait_for("following");
-    println!("{}", rss(terminal.pid()));
-    terminal.time_of(std::time::Duration::from_secs(500), |s| s.contains("the very end")).unwrap();
-    println!("loaded {:?} {}\n{}", t.elapsed(), rss(terminal.pid()), terminal.screen().lines().nth(2).unwrap());
-    for (k, w) in [("g", "needle first"), ("G", "the very end")].repeat(4) {
-        let t = std::time::Instant::now();
-        terminal.press(k).wait_for(w);
-        println!("{k} {:?}", t.elapsed());
-    }
-    let t = std::time::Instant::now();
-    terminal.press("/absent\r").wait_for("no match");
-    println!("search {:?} {}", t.elapsed(), rss(terminal.pid()));
 }

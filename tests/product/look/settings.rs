@@ -33,7 +33,10 @@ fn a_mistake_stops_the_program_and_names_its_file_line_and_nearest_word() {
 #[test]
 fn the_manuals_example_is_accepted_by_the_dashboard() {
     let program = demo();
-    program.write(CONFIG, include_str!("../../../docs/settings.md").split("```").nth(1).unwrap().trim_start_matches("toml"));
+    program.write(
+        CONFIG,
+        include_str!("../../../docs/settings.md").split("```").nth(1).unwrap().trim_start_matches("toml"),
+    );
     program.terminal("open app/inventory", 100, 30).wait_for("S sync");
 }
 
@@ -56,5 +59,11 @@ fn a_plain_terminal_gets_no_colour_and_only_ascii() {
     program.write(CONFIG, "theme = 'nord'\nascii = true");
     let mut terminal = program.terminal("", 80, 24);
     let output = terminal.wait_for("x Held at step 2").press("?").wait_for("Keys").output();
-    assert!(output.is_ascii() && !wrote(&output, "38;5;") && !wrote(&output, "38;2;") && !wrote(&output, "48;5;") && !wrote(&output, "48;2;"));
+    assert!(
+        output.is_ascii()
+            && !wrote(&output, "38;5;")
+            && !wrote(&output, "38;2;")
+            && !wrote(&output, "48;5;")
+            && !wrote(&output, "48;2;")
+    );
 }
