@@ -173,3 +173,45 @@ impl<W: Write> Writer<W> {
         self.out.write_all(b"\n")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fleet::recording::open;
+
+    fn version(number: usize, health: &str) -> Value {
+        let metadata = json!({"name": "shop", "resourceVersion": number.to_string()});
+        let status = json!({"reconciledAt": format!("minute {number}"), "health": health, "padding": "x".repeat(1000)});
+        json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": metadata, "status": status})
+    }
+
+    fn write(disk: impl Write, versions: &[Value]) -> io::Result<()> {
+        let (orders, inbox) = std::sync::mpsc::channel();
+        for value in versions {
+            orders.send(Order::Put(Object::from_value("test", value)?.into())).unwrap();
+            orders.send(Order::Tick(Vec::new())).unwrap();
+        }
+        drop(orders);
+        Writer::new(disk, "test")?.run(inbox)
+    }
+
+    #[test]
+    fn a_reconcile_that_finds_nothing_is_written_as_a_patch_and_read_back_whole() {
+        let (versions, mut file) =
+            ([version(1, "Healthy"), version(2, "Degraded"), version(3, "Degraded")], Vec::new());
+        write(&mut file, &versions).unwrap();
+        let entries =
+            io::read_to_string(flate2::read::GzDecoder::new(&file[MAGIC.len() + VERSION.len() + 1..])).unwrap();
+        assert_eq!((entries.matches("padding").count(), entries.matches("touch").count()), (2, 1));
+        assert_eq!(open(&file[..], None).unwrap().objects.collect::<Vec<_>>(), versions[2..]);
+    }
+
+    #[test]
+    fn a_full_disk_is_an_error_and_leaves_a_file_that_opens() {
+        let (versions, mut disk): (Vec<_>, _) =
+            ((0..200).map(|number| version(number, "Healthy")).collect(), [0; 1000]);
+        assert!(write(&mut disk[..], &versions).is_err());
+        let last = open(&disk[..], None).unwrap().objects.next().unwrap();
+        assert!(versions[5..199].contains(&last), "{last}");
+    }
+}

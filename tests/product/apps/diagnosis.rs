@@ -295,3 +295,29 @@ fn an_app_that_waits_for_its_step_does_not_invite_a_sync() {
     }
     check(&[app("Healthy"), set("-1")], "out-of-sync", "attention", "out of sync, and auto-sync is off");
 }
+
+#[test]
+fn a_deletion_error_that_the_controller_has_got_past_is_no_failure() {
+    let deleting = |finalizer: &str, message: &str| {
+        let metadata = json!({"deletionTimestamp": at(10), "finalizers": [format!("{finalizer}.argocd.argoproj.io")]});
+        [shop(json!({"metadata": metadata, "status": {"conditions": [{"type": "DeletionError", "message": message}]}}))]
+    };
+    let hook_failed = "error executing pre-delete hooks: PreDelete hook(s) failed: shop/export";
+    let summary = "deletion is stuck: PreDelete hook(s) failed: shop/export";
+    check(&deleting("pre-delete-finalizer", hook_failed), "deletion-failed", "failed", summary);
+    for past in [hook_failed, "configmaps \"settings\" not found"] {
+        check(&deleting("post-delete-finalizer", past), "deleting", "progressing", "being deleted");
+    }
+}
+
+#[test]
+fn a_workflow_hook_is_explained_by_its_pods_init_containers_included() {
+    let mut app = failed_in_hook();
+    let result = &mut app["status"]["operationState"]["syncResult"]["resources"][0];
+    *result = with(result.take(), json!({"group": "argoproj.io", "kind": "Workflow"}));
+    let workflow = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Workflow", "status": {"phase": "Failed"}});
+    let init = json!({"status": {"initContainerStatuses": [{"name": "fetch", "state": exited(4)}]}});
+    let objects = [app, with(job("migrate", ""), workflow), with(pod("migrate", waiting("PodInitializing")), init)];
+    let findings = check(&objects, "hook-exited", "failed", "PreSync hook migrate exited 4");
+    assert_eq!(findings[0]["evidence"][0], "Pod migrate-x7k2p, container fetch: exited 4");
+}

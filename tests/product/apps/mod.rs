@@ -3,5 +3,6 @@
 mod diagnosis;
 mod hooks;
 mod objects;
+mod overview;
 mod recorder;
 mod recordings;

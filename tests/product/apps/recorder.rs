@@ -36,8 +36,17 @@ impl Recorder {
         String::from_utf8_lossy(&text).into_owned()
     }
 
+    /// Looks again each time the file has grown.
+    fn wait_until(&self, what: &str, holds: impl Fn() -> bool) {
+        let mut length = 0;
+        eventually(what, || {
+            let now = fs::metadata(self.program.home().join("night.rec")).ok()?.len();
+            (std::mem::replace(&mut length, now) < now && holds()).then_some(())
+        });
+    }
+
     fn wait_for(&self, text: &str, times: usize) {
-        eventually(&format!("{text} in the recording"), || (self.text().matches(text).count() >= times).then_some(()));
+        self.wait_until(&format!("{text} in the recording"), || self.text().matches(text).count() >= times);
     }
 
     fn replay(&self, line: &str) -> Value {
@@ -142,12 +151,11 @@ fn every_attempt_keeps_its_log_though_the_app_names_the_hook_only_after_deleting
         end_attempt(&scene, &app, number);
     }
     let summary = "PreSync hook migrate exited 13";
-    let is_whole = |finding: &Value| {
-        finding["summary"] == summary && finding.to_string().contains("deleted by HookFailed; its log is kept")
-    };
-    eventually("the end", || {
-        Some(recorder.replay("why app/billing")["findings"][0].take())
-            .filter(|finding| is_whole(finding) && finding["severity"] == "error")
+    recorder.wait_until("the failure and the deletion", || {
+        let finding = recorder.replay("why app/billing")["findings"][0].take();
+        finding["severity"] == "error"
+            && finding["summary"] == summary
+            && finding.to_string().contains("deleted by HookFailed; its log is kept")
     });
     let attempts = recorder.replay("hooks app/billing")["attempts"].take();
     assert_eq!(attempts.as_array().unwrap().len(), 3, "{attempts:#}");
@@ -180,8 +188,8 @@ fn a_retry_that_ran_nothing_is_not_shown_as_a_run() {
     };
     let taken_over = json!(["Failed", null, "earlier attempt"]);
     let expected = [json!(["Failed", 5, null]), taken_over.clone(), taken_over];
-    eventually("three attempts", || {
-        recorder.replay("hooks app/billing")["attempts"].as_array()?.iter().map(told).eq(expected.clone()).then_some(())
+    recorder.wait_until("three attempts", || {
+        recorder.replay("hooks app/billing")["attempts"].as_array().unwrap().iter().map(told).eq(expected.clone())
     });
     assert_eq!(recorder.replay("get app billing")[0]["why"], "PreSync hook migrate exited 5");
 }
@@ -231,7 +239,7 @@ fn five_hundred_syncs_at_once_open_a_bounded_number_of_streams_and_lose_no_failu
     let running_pods = || {
         recorder.text().lines().filter(|line| line.contains(r#"{"pod":{"#) && line.contains(r#""running":{"#)).count()
     };
-    eventually("every pod to be seen running", || (running_pods() >= APPS).then_some(()));
+    recorder.wait_until("every pod to be seen running", || running_pods() >= APPS);
     assert_eq!(recorder.text().matches(r#"{"log":{"#).count(), 40);
     let pod = |number| json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"namespace": scene.namespace, "name": name(number)}});
     in_parallel(&|number| exit(&scene, &pod(number), 1));

@@ -72,3 +72,12 @@ fn a_file_past_a_limit_or_from_a_later_version_is_refused_with_the_cause() {
         program.run("--from bad.rec get apps").exits(2).says("bad.rec").says(cause);
     }
 }
+
+#[test]
+fn the_last_log_is_one_key_from_the_list_and_each_earlier_one_a_key_more() {
+    let program = syncdeck();
+    program.write("night.rec", VERSION_1);
+    let mut terminal = program.terminal("--from night.rec", 120, 30);
+    terminal.wait_for("PreSync hook migrate exited 13").press("l").wait_for("ERROR in run 3");
+    terminal.press("[").wait_for("ERROR in run 2").press("[").wait_for("ERROR in run 1");
+}

@@ -16,6 +16,7 @@ use crate::{
     text,
 };
 
+const PRE_DELETE_FINALIZER: &str = "pre-delete-finalizer.argocd.argoproj.io";
 /// How long an ordinary finalizer or a terminating pod takes.
 const GRACE: TimeDelta = TimeDelta::seconds(60);
 /// Resources are read one by one here, so only so many.
@@ -44,7 +45,7 @@ pub fn findings(case: &Case) -> Vec<Finding> {
 fn hooks(case: &Case) -> Vec<Finding> {
     let mut attempts = attempts(case, Scope::LatestOperation);
     attempts.retain(|attempt| attempt.course == Course::Deletion);
-    let error = condition(&case.app.status.conditions, "DeletionError");
+    let error = condition(&case.app.status.conditions, "DeletionError").filter(|error| !is_past(case, &error.message));
     let failed = attempts
         .iter()
         .flat_map(|attempt| attempt.failures())
@@ -72,6 +73,14 @@ fn hooks(case: &Case) -> Vec<Finding> {
         Finding { summary: format!("being deleted: {}", finding.summary), ..finding }
     }));
     findings
+}
+
+/// The controller leaves a `DeletionError` standing after it has got past it.
+fn is_past(case: &Case, error: &str) -> bool {
+    let was_gone_already =
+        error.ends_with("\" not found") && error.split(' ').count() == 4 && !error.starts_with("appproject");
+    let is_past_pre_delete = !case.app.meta().finalizers.iter().any(|each| each == PRE_DELETE_FINALIZER);
+    was_gone_already || is_past_pre_delete && error.contains("executing pre-delete hooks")
 }
 
 /// What is likely still there: a resource that is gone reads OutOfSync.

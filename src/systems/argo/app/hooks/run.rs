@@ -93,7 +93,7 @@ pub fn lives(status: &ContainerStatus) -> Vec<NodeLife<'_>> {
     let last = status.last_state.terminated.as_ref().and_then(|end| {
         Some(NodeLife { restart: count.checked_sub(has_begun.into())?, is_previous: true, end: Some(end) })
     });
-    let present = has_begun.then(|| NodeLife { restart: count, is_previous: false, end: state.terminated.as_ref() });
+    let present = has_begun.then_some(NodeLife { restart: count, is_previous: false, end: state.terminated.as_ref() });
     last.into_iter().chain(present).collect()
 }
 
