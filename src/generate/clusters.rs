@@ -1,6 +1,9 @@
 //! The clusters that Argo CD knows, and whether a destination names one of them.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use crate::{
     api::{
@@ -36,7 +39,7 @@ pub(super) struct Destinations {
 #[derive(Default)]
 struct Known {
     servers_by_name: HashMap<Arc<str>, Vec<String>>,
-    servers: std::collections::HashSet<String>,
+    servers: HashSet<String>,
 }
 
 impl Destinations {

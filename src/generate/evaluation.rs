@@ -5,8 +5,7 @@ use std::{sync::Arc, time::Duration};
 use serde_json::Value;
 
 use super::{
-    App, Cause, Controller, Node, Parameters, Problem, Set,
-    generators,
+    App, Cause, Controller, Node, Parameters, Problem, Set, generators,
     memo::Memo,
     render::{Parser, Renderer},
     set::spec_text,
@@ -32,7 +31,7 @@ pub struct Evaluation {
     pub rows: Vec<Generated>,
     /// With any of these, the controller's pass is unknown or changes nothing.
     pub problems: Vec<Problem>,
-    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -88,11 +87,12 @@ impl Evaluation {
             let mut renderer = renderer.map_err(|problem| rendering.problems.push(problem)).ok();
             nodes[batch.node].rows.iter().for_each(|row| rendering.add(row, renderer.as_mut()));
         }
-        let mut notes: Vec<_> = set.oversights().collect();
-        notes
+        let of_nodes = nodes.iter().flat_map(|node| node.warnings.iter().map(|each| format!("{}: {each}", node.path)));
+        let mut warnings: Vec<_> = set.oversights().chain(of_nodes).collect();
+        warnings
             .extend(controller.dry_run.then(|| "The controller makes dry runs, so it writes none of this.".to_owned()));
         let Rendering { rows, problems, .. } = rendering;
-        Ok(Arc::new(Self { set, controller, nodes, rows, problems, notes }))
+        Ok(Arc::new(Self { set, controller, nodes, rows, problems, warnings }))
     }
 
     pub fn policy(&self) -> Policy {

@@ -63,9 +63,10 @@ impl<T: ?Sized> Memo<T> {
             Arc::new(Remembered { input: input.into(), trace: tracer.trace.into_inner(), result })
         });
         let mut entries = self.entries.lock();
-        if entries.insert(about.clone(), (Instant::now(), current.clone())).is_none() {
+        if !entries.contains_key(about) {
             entries.retain(|_, (used, _)| used.elapsed() < self.patience);
         }
+        entries.insert(about.clone(), (Instant::now(), current.clone()));
         current.result.clone()
     }
 }

@@ -105,6 +105,6 @@ impl Preview {
 
     fn warnings(&self) -> impl Iterator<Item = &String> {
         let unchecked = self.changes.iter().flat_map(|changes| &changes.assumptions);
-        self.evaluation.notes.iter().chain(&self.evaluation.controller.assumptions).chain(unchecked)
+        self.evaluation.warnings.iter().chain(&self.evaluation.controller.assumptions).chain(unchecked)
     }
 }

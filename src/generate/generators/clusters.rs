@@ -21,7 +21,7 @@ pub(super) fn generate(spec: &ClustersGenerator, inputs: &Inputs) -> Result<Outp
             output.leave_out(format!("cluster {}", cluster.name), reason);
         } else if chosen.insert(&cluster.name, cluster).is_some() {
             output
-                .notes
+                .warnings
                 .push(format!("Several Secrets name the cluster {}; the controller takes any one.", cluster.name));
         }
     }
@@ -40,7 +40,7 @@ pub(super) fn generate(spec: &ClustersGenerator, inputs: &Inputs) -> Result<Outp
     }
     if spec.flat_list && inputs.controller.since(2, 14) {
         if output.rows.len() > 1 {
-            output.notes.push("The controller lists the clusters in no fixed order; here they are sorted.".into());
+            output.warnings.push("The controller lists the clusters in no fixed order; here they are sorted.".into());
         }
         // An empty list is Go's nil slice.
         let items: Arc<[Param]> = output.rows.drain(..).map(|row| Param::Map(row.params)).collect();

@@ -30,7 +30,7 @@ pub(super) fn generate(spec: &DecisionGenerator, inputs: &Inputs) -> Result<Outp
 
     let mut output = Output::default();
     let Some(match_key) = setting("matchKey") else {
-        output.notes.push(format!("ConfigMap {} has no matchKey, so no decision names a cluster.", map.name()));
+        output.warnings.push(format!("ConfigMap {} has no matchKey, so no decision names a cluster.", map.name()));
         return Ok(output);
     };
     let clusters = clusters?;

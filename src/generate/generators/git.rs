@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, time::Duration};
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::{Inputs, Output, list, texts};
+use super::{Inputs, LeftOut, Output, list, texts};
 use crate::{
     api::argo::generators::{GitGenerator, PathPattern},
     generate::{
@@ -30,7 +30,8 @@ pub(super) fn generate(spec: &GitGenerator, requeue: Option<Duration>, inputs: &
     });
     check_project(inputs, &mut output)?;
     let tree = tree?;
-    output.notes.push(format!("Read {} at {}.", tree.location, text::short_revision(&tree.commit)));
+    let source = if tree.location.is_remote() { String::new() } else { format!(" from {}", tree.location) };
+    output.notes.push(format!("Read at {}{source}.", text::short_revision(&tree.commit)));
     if spec.directories.is_empty() {
         files(spec, &tree, inputs, &mut output)?;
     } else {
@@ -57,7 +58,7 @@ fn check_project(inputs: &Inputs, output: &mut Output) -> Result<(), Cause> {
     {
         Ok(None) => return Err(Cause::Fails(format!("the template's project {name:?} does not exist"))),
         Ok(Some(project)) if ["signatureKeys", "sourceIntegrity"].iter().any(|key| !project["spec"][key].is_null()) => {
-            output.notes.push(format!("Project {name} can demand signed commits; signatures are not checked here."));
+            output.warnings.push(format!("Project {name} can demand signed commits; signatures are not checked here."));
         }
         Err(cause) if cause.is_loading() => return Err(cause),
         // Validation says so if projects cannot be read.
@@ -68,12 +69,12 @@ fn check_project(inputs: &Inputs, output: &mut Output) -> Result<(), Cause> {
 
 fn directories(spec: &GitGenerator, tree: &Tree, inputs: &Inputs, output: &mut Output) -> Result<(), Problem> {
     if !spec.files.is_empty() {
-        output.notes.push("Its files are ignored, since it has directories.".into());
+        output.warnings.push("Its files are ignored, since it has directories.".into());
     }
     let mut found = BTreeMap::new();
     for (at, pattern) in includes_first(&spec.directories) {
         let Ok(glob) = Glob::new(&pattern.path, Dialect::Directories) else {
-            output.notes.push(format!("The pattern {} is malformed, so it is skipped.", pattern.path));
+            output.warnings.push(format!("The pattern {} is malformed, so it is skipped.", pattern.path));
             continue;
         };
         for path in tree.directories(&glob).map_err(|cause| cause.at(format!("directories[{at}]")))? {
@@ -136,8 +137,8 @@ fn includes_first(patterns: &[PathPattern]) -> impl Iterator<Item = (usize, &Pat
     patterns.iter().enumerate().sorted_by_key(|(_, pattern)| pattern.exclude)
 }
 
-fn excluded(noun: &str, path: &str, pattern: &PathPattern) -> super::LeftOut {
-    super::LeftOut { subject: format!("{noun} {path}"), reason: format!("is excluded by {}", pattern.path) }
+fn excluded(noun: &str, path: &str, pattern: &PathPattern) -> LeftOut {
+    LeftOut { subject: format!("{noun} {path}"), reason: format!("is excluded by {}", pattern.path) }
 }
 
 /// Adds the path's parameters, and then the values.

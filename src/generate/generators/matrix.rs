@@ -55,7 +55,12 @@ impl Walk<'_> {
                 }
                 // Going on asks for what the other rows need, so that it all loads together.
                 Err(Stop::Below) if !is_literal && self.is_loading_below(path) => is_loading = true,
-                Err(stop) => return Err(stop),
+                Err(stop) => {
+                    let below = self.nodes.iter_mut().filter(|node| !is_literal && node.path.starts_with(path));
+                    let problems = below.filter_map(|node| node.problem.as_mut());
+                    problems.filter(|problem| problem.rows.is_empty()).for_each(|problem| problem.rows.push(at));
+                    return Err(stop);
+                }
             }
         }
         if is_loading { Err(Stop::Below) } else { Ok(Output { rows, ..Output::default() }) }

@@ -90,6 +90,7 @@ struct Output {
     rows: Vec<Parameters>,
     left_out: Vec<LeftOut>,
     notes: Vec<String>,
+    warnings: Vec<String>,
 }
 
 /// Why a generator has no rows to give.
@@ -129,6 +130,7 @@ impl Walk<'_> {
                 node.rows.extend_from_slice(&output.rows);
                 node.left_out.extend(output.left_out);
                 node.notes.extend(output.notes);
+                node.warnings.extend(output.warnings);
                 Some((at, output.rows))
             }
             Err(problem) => {

@@ -12,7 +12,7 @@ use crate::{
         argo::generators::{Entry, GeneratorKind, PathPattern},
     },
     generate::{Controller, Problem},
-    template::Params,
+    template::{Param, Params},
     text,
 };
 
@@ -48,6 +48,8 @@ pub struct Node {
     pub rows: Vec<Parameters>,
     pub left_out: BTreeSet<LeftOut>,
     pub notes: BTreeSet<String>,
+    /// Why its rows may not be what the set's author expects.
+    pub warnings: BTreeSet<String>,
     pub problem: Option<Problem>,
 }
 
@@ -64,7 +66,7 @@ impl Parameters {
         let named_first = texts.sorted_by_key(|(key, _)| *key != "name");
         let pairs = named_first.map(|(key, value)| format!("{key}={}", text::clip(value, 40)));
         match self.params.get("path") {
-            Some(crate::template::Param::Map(path)) if path.contains_key("path") => {
+            Some(Param::Map(path)) if path.contains_key("path") => {
                 format!("row path={}", path["path"])
             }
             _ => format!("row {}", pairs.take(3).join(" ")),
@@ -89,6 +91,7 @@ pub(super) fn outline(entry: Entry, path: &str, controller: &Controller, nodes: 
             rows: Vec::new(),
             left_out: BTreeSet::new(),
             notes: BTreeSet::new(),
+            warnings: BTreeSet::new(),
             problem: None,
         });
         if kind.has_children() {

@@ -79,7 +79,7 @@ impl PostSelector {
         match self {
             Self::None => {}
             Self::Dropped => {
-                output.notes.push("Its selector is dropped, since applyNestedSelectors is not true.".into())
+                output.warnings.push("Its selector is dropped, since applyNestedSelectors is not true.".into())
             }
             Self::Applies { selector, opens_text_maps } => {
                 for row in std::mem::take(&mut output.rows) {

@@ -98,6 +98,9 @@ impl Magic {
         let Some(rest) = written.strip_prefix(':') else { return Ok((magic, written)) };
         let Some(long) = rest.strip_prefix('(') else {
             let path = rest.trim_start_matches(['/', '!', '^']);
+            if path.starts_with(|sign| r##""#%&',-;<=>@_`~"##.contains(sign)) {
+                return Err(Cause::Fails(format!("{written} starts with pathspec magic that git does not know")));
+            }
             magic.exclude = rest[..rest.len() - path.len()].contains(['!', '^']);
             return Ok((magic, path.strip_prefix(':').unwrap_or(path)));
         };
@@ -155,7 +158,10 @@ impl Translation {
         let any = if self.dialect == Dialect::Pathspec && !self.magic.glob { "." } else { "[^/]" };
         let has_braces = self.dialect == Dialect::DoubleStar;
         let (mut open_braces, mut starts_segment) = (0, true);
+        // Git takes the plain text off the front of a pattern, so the first wildcard starts what is left.
+        let mut is_plain = self.dialect == Dialect::Pathspec;
         while let Some(unit) = self.rest.next() {
+            is_plain &= !matches!(unit, '*' | '?' | '[' | '\\');
             match unit {
                 '*' => {
                     starts_segment = self.stars(any, starts_segment, open_braces > 0);
@@ -166,10 +172,11 @@ impl Translation {
                 '{' if has_braces => (open_braces, self.regex) = (open_braces + 1, self.regex + "(?:"),
                 ',' if open_braces > 0 => self.regex += "|",
                 '}' if open_braces > 0 => (open_braces, self.regex) = (open_braces - 1, self.regex + ")"),
+                '}' if has_braces => return None,
                 '\\' => self.regex += &escaped(self.rest.next()?, self.dialect),
                 _ => self.regex += &escaped(unit, self.dialect),
             }
-            starts_segment = unit == '/' || (open_braces > 0 && matches!(unit, '{' | ','));
+            starts_segment = is_plain || unit == '/' || (open_braces > 0 && matches!(unit, '{' | ','));
         }
         (open_braces == 0).then_some(self.regex)
     }

@@ -46,7 +46,10 @@ fn merge(original: &mut Fields, mut patch: Fields, shape: &Shape) -> Result<(), 
         return Ok(());
     }
     if let Some(Value::Array(kept)) = patch.remove("$retainKeys") {
-        if let Some((key, _)) = patch.iter().find(|(key, item)| !item.is_null() && !key.starts_with('$') && !kept.contains(&key.as_str().into())) {
+        if let Some((key, _)) = patch
+            .iter()
+            .find(|(key, item)| !item.is_null() && !key.starts_with('$') && !kept.contains(&key.as_str().into()))
+        {
             return Err(Cause::Fails(format!("the patch sets {key}, which its $retainKeys lacks")));
         }
         original.retain(|key, _| kept.contains(&key.as_str().into()));

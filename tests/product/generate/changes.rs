@@ -43,7 +43,10 @@ fn the_controllers_policy_wins_only_from_its_environment() {
 
 #[test]
 fn an_update_lists_its_fields_and_a_deletion_the_fate_of_its_workloads() {
-    let more = [owned("bare", "metadata: {finalizers: null}"), owned("lost", "spec: {destination: {server: 'https://gone.example.com'}}")];
+    let more = [
+        owned("bare", "metadata: {finalizers: null}"),
+        owned("lost", "spec: {destination: {server: 'https://gone.example.com'}}"),
+    ];
     let report = generate(THREE, &[live(), more.into()].concat()).exits(0).json();
     assert_eq!(each(&report, "changes", "/name")[..4], ["bare", "dropped", "lost", "drifted"]);
     assert_eq!(each(&report, "changes", "/workloads")[..3], ["kept", "deleted", "kept"]);
@@ -68,7 +71,8 @@ fn what_the_controller_keeps_or_normalises_is_no_change() {
 
 #[test]
 fn rolling_sync_turns_auto_sync_off_as_each_version_does() {
-    let spec = "{generators: [{list: {elements: [{name: a}]}}], strategy: {type: RollingSync, rollingSync: {steps: [{}]}},
+    let spec =
+        "{generators: [{list: {elements: [{name: a}]}}], strategy: {type: RollingSync, rollingSync: {steps: [{}]}},
         template: {spec: {syncPolicy: {automated: {prune: true}}}}}";
     let policy = |version| {
         let objects = [controller(version, &["--enable-progressive-syncs"])];
@@ -82,14 +86,19 @@ fn rolling_sync_turns_auto_sync_off_as_each_version_does() {
 fn ignore_rules_hide_exactly_what_they_point_at() {
     let app = "spec: {info: [{name: x, value: '1'}, {name: a, value: '1'}, {name: z, value: '1'}]}";
     for (rule, expected) in [
-        ("jsonPointers: [/spec/info/2, /spec/info/0, /spec/absent]", "unchanged"),
+        ("jsonPointers: [/spec/info/-1, /spec/info/1, /spec/info/0/name, /spec/absent]", "unchanged"),
         ("jsonPointers: [/spec/info/0]", "update"),
         ("name: other, jsonPointers: [/spec/info]", "update"),
         (r#"jqPathExpressions: ['.spec.info[] | select(.name == "z" or (.name | test("^x")))']"#, "unchanged"),
-        ("jqPathExpressions: ['.spec.sources[].path', '.spec.absent.deeper, .spec.info[1:], .spec.info[0]']", "unchanged"),
+        (
+            "jqPathExpressions: ['.spec.sources[].path', '.spec.absent.deeper, .spec.info[1:], .spec.info[0]']",
+            "unchanged",
+        ),
         ("jqPathExpressions: ['.spec.info[-1]']", "update"),
     ] {
-        let spec = format!("template: {{spec: {{info: [{{name: a, value: '1'}}]}}}}, ignoreApplicationDifferences: [{{{rule}}}]");
+        let spec = format!(
+            "template: {{spec: {{info: [{{name: a, value: '1'}}]}}}}, ignoreApplicationDifferences: [{{{rule}}}]"
+        );
         assert_eq!(action_on(app, &spec), expected, "{rule}");
     }
 }
@@ -111,7 +120,13 @@ fn an_invalid_app_is_passed_over_but_a_refused_one_also_stops_deletions() {
     let with = |element: &str| {
         let spec = format!("{{generators: [{{list: {{elements: [{{name: fine}}, {element}]}}}}], template: {{
             metadata: {{labels: {{tag: '{{{{.tag | default \"\"}}}}'}}}}, spec: {{project: '{{{{.project | default \"default\"}}}}'}}}}}}");
-        generate(&spec, &[owned("dropped", "{}"), owned("taken", "metadata: {ownerReferences: [{kind: ApplicationSet, name: other, controller: true}]}")])
+        generate(
+            &spec,
+            &[
+                owned("dropped", "{}"),
+                owned("taken", "metadata: {ownerReferences: [{kind: ApplicationSet, name: other, controller: true}]}"),
+            ],
+        )
     };
     for (element, error, expected) in [
         ("{name: b, project: gone}", "does not exist", "delete dropped, create fine"),

@@ -9,7 +9,9 @@ fn yaml_is_one_application_or_a_list_of_them() {
     let program = offline(&[]);
     for count in [0, 1, 250] {
         let elements: Vec<_> = (0..count).map(|at| json!({"name": format!("app-{at}")})).collect();
-        let report = generate_with(&program, &json!({"generators": [{"list": {"elements": elements}}]}).to_string()).exits(0).json();
+        let report = generate_with(&program, &json!({"generators": [{"list": {"elements": elements}}]}).to_string())
+            .exits(0)
+            .json();
         let printed = parsed(&program.run("generate -f set.json -o yaml").exits(0).stdout);
         assert_eq!(names(&report).len(), count);
         assert_eq!(if count == 1 { json!([printed]) } else { printed }, report["applications"]);
@@ -20,7 +22,11 @@ fn yaml_is_one_application_or_a_list_of_them() {
 fn every_set_of_an_untidy_file_is_evaluated() {
     let mut other = set("generators: [{list: {elements: [{name: search}]}}]");
     other["metadata"]["name"] = "other".into();
-    let text = format!("\u{feff}# sets\n---\n---\n{}---\nkind: ConfigMap\n---\n{}", yaml::write(&set(CART)), yaml::write(&other));
+    let text = format!(
+        "\u{feff}# sets\n---\n---\n{}---\nkind: ConfigMap\n---\n{}",
+        yaml::write(&set(CART)),
+        yaml::write(&other)
+    );
     let program = offline(&[]);
     program.write("sets.yaml", text.replace('\n', "\r\n"));
     assert_eq!(actions(&program.json("generate -f sets.yaml")), "create cart, create search");
@@ -32,14 +38,19 @@ fn bad_input_exits_2_and_names_the_cause() {
     program.run("generate -f absent.yaml").exits(2).says("absent.yaml");
     program.run("generate app/cart").exits(2).says("only an ApplicationSet");
     program.run("generate appset/absent").exits(2).says("no appset named absent");
-    for (text, cause) in [("a: b: c", "line 1"), ("kind: ConfigMap", "holds no ApplicationSet"), ("kind: ApplicationSet", "has no name")] {
+    for (text, cause) in
+        [("a: b: c", "line 1"), ("kind: ConfigMap", "holds no ApplicationSet"), ("kind: ApplicationSet", "has no name")]
+    {
         program.write("bad.yaml", text);
         program.run("generate -f bad.yaml").exits(2).says(cause);
     }
     for (spec, cause) in [
         ("{}".to_owned(), "spec.generators is missing"),
         (format!("{{{CART}, goTemplate: maybe}}"), "spec.goTemplate"),
-        (format!("{{{CART}, template: {{spec: {{syncPolicy: {{automated: {{prune: 'true'}}}}}}}}}}"), "automated.prune must be true or false"),
+        (
+            format!("{{{CART}, template: {{spec: {{syncPolicy: {{automated: {{prune: 'true'}}}}}}}}}}"),
+            "automated.prune must be true or false",
+        ),
     ] {
         generate_with(&program, &spec).exits(2).says(cause);
     }
@@ -49,7 +60,9 @@ fn bad_input_exits_2_and_names_the_cause() {
 fn what_is_assumed_or_silently_dropped_is_said() {
     let report = generate("{generators: [{lsit: {}}], template: {spec: {sorce: {}}}}", &[]).exits(0).json();
     let warnings = report["warnings"].to_string();
-    for said in ["spec.generators[0] holds no generator", "spec.template.spec.sorce is no field", "Assuming Argo CD 3.5.1"] {
+    for said in
+        ["spec.generators[0] holds no generator", "spec.template.spec.sorce is no field", "Assuming Argo CD 3.5.1"]
+    {
         assert!(warnings.contains(said), "{warnings}");
     }
 }
@@ -67,9 +80,12 @@ fn a_set_outside_the_controllers_namespaces_changes_nothing() {
 #[test]
 fn parameters_reach_the_terminal_as_text_and_without_passwords() {
     let program = offline(&[]);
-    generate_with(&program, r#"generators: [{list: {elements: [{name: cart, note: "\e[2J\u009b", url: "https://ci:hunter2@example.com"}]}}]"#);
+    generate_with(
+        &program,
+        r#"generators: [{list: {elements: [{name: cart, note: "\e[2J\u202e", url: "https://ci:hunter2@example.com"}]}}]"#,
+    );
     for output in ["text", "json"] {
         let printed = program.run(&format!("generate -f set.json -o {output}")).exits(0).says("example.com").stdout;
-        assert!(!printed.contains(['\u{1b}', '\u{9b}']) && !printed.contains("hunter2"), "{printed}");
+        assert!(!printed.contains(['\u{1b}', '\u{202e}']) && !printed.contains("hunter2"), "{printed}");
     }
 }

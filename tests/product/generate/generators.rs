@@ -29,9 +29,14 @@ fn the_local_cluster_comes_last_and_has_no_metadata() {
 fn a_copy_of_a_cluster_secret_reaches_no_output() {
     let mut secret = cluster("eu-1", "{}");
     let applied = json!({"kind": "Secret", "stringData": {"config": "hunter2"}}).to_string();
-    secret["metadata"]["annotations"] = json!({"kubectl.kubernetes.io/last-applied-configuration": applied, "example.com/original": applied});
+    secret["metadata"]["annotations"] =
+        json!({"kubectl.kubernetes.io/last-applied-configuration": applied, "example.com/original": applied});
     let program = offline(&[secret]);
-    generate_with(&program, "{generators: [{clusters: {}}], template: {metadata: {annotations: {row: '{{toJson .}}'}}}}").exits(0);
+    generate_with(
+        &program,
+        "{generators: [{clusters: {}}], template: {metadata: {annotations: {row: '{{toJson .}}'}}}}",
+    )
+    .exits(0);
     for output in ["text", "json", "yaml"] {
         let ran = program.run(&format!("generate -f set.json -o {output}")).exits(0).says("eu-1");
         assert!(!ran.stdout.contains("hunter2"), "{}", ran.stdout);
@@ -56,7 +61,11 @@ fn the_second_childs_values_follow_the_controllers_version() {
         ("3.4.2", "{outer: <no value>, own: in-cluster}"),
         ("3.4.4", "{outer: prod, own: in-cluster}"),
     ] {
-        assert_eq!(generate(spec, &[controller(version, &[])]).exits(0).json()["parameters"][0]["values"], parsed(values), "{version}");
+        assert_eq!(
+            generate(spec, &[controller(version, &[])]).exits(0).json()["parameters"][0]["values"],
+            parsed(values),
+            "{version}"
+        );
     }
 }
 
@@ -85,29 +94,48 @@ fn a_merge_overrides_matching_rows_and_their_siblings_in_a_matrix() {
     let rows = "[{name: dev, image: {tag: edge}, size: {cpu: 2}}, {name: prod, image: {tag: edge}, size: {cpu: 1}}]";
     assert_eq!(report["parameters"], parsed(rows));
     assert_eq!(each(&report, "leftOut", "/subject"), ["row name=\"qa\" of generator 2"]);
-    generate(&spec("[{name: dev, image: {tag: a}}, {name: prod, image: {tag: b}}]"), &[]).exits(4).says("lets either win");
+    generate(&spec("[{name: dev, image: {tag: a}}, {name: prod, image: {tag: b}}]"), &[])
+        .exits(4)
+        .says("lets either win");
 }
 
 #[test]
 fn decisions_give_rows_for_registered_clusters() {
-    let map = parsed("{apiVersion: v1, kind: ConfigMap, metadata: {name: duck}, data: {apiVersion: fleet.example.com/v1, kind: placements, matchKey: site}}");
+    let map = parsed(
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: duck}, data: {apiVersion: fleet.example.com/v1, kind: placements, matchKey: site}}",
+    );
     let placement = parsed(
         "{apiVersion: fleet.example.com/v1, kind: Placement, metadata: {name: web}, status: {clusters: [{site: eu-1, weight: 2000000}, {site: mars}]}}",
     );
     let objects = [map, placement, cluster("eu-1", "{}")];
-    let report = generate("generators: [{clusterDecisionResource: {configMapRef: duck, name: web}}]", &objects).exits(0).json();
-    assert_eq!(report["parameters"], parsed("[{name: eu-1, server: 'https://eu-1.example.com', site: eu-1, weight: '2000000'}]"));
-    generate("generators: [{clusterDecisionResource: {configMapRef: duck, name: db}}]", &objects).exits(1).says("matches");
+    let report =
+        generate("generators: [{clusterDecisionResource: {configMapRef: duck, name: web}}]", &objects).exits(0).json();
+    assert_eq!(
+        report["parameters"],
+        parsed("[{name: eu-1, server: 'https://eu-1.example.com', site: eu-1, weight: '2000000'}]")
+    );
+    generate("generators: [{clusterDecisionResource: {configMapRef: duck, name: db}}]", &objects)
+        .exits(1)
+        .says("matches");
 }
 
 #[test]
 fn a_failing_generator_is_named_by_its_field_and_changes_nothing() {
     let list = "{list: {elements: [{name: cart}]}}";
     for (spec, error) in [
-        (format!("generators: [{list}, {{matrix: {{generators: [{list}]}}}}]"), "spec.generators[1].matrix: a matrix needs exactly two"),
+        (
+            format!("generators: [{list}, {{matrix: {{generators: [{list}]}}}}]"),
+            "spec.generators[1].matrix: a matrix needs exactly two",
+        ),
         (format!("generators: [{{merge: {{generators: [{list}, {list}]}}}}]"), "spec.generators[0].merge.mergeKeys"),
-        (format!("generators: [{{matrix: {{generators: [{list}, {{}}]}}}}]"), "matrix.generators[1]: this child holds no generator"),
-        ("{goTemplate: false, generators: [{list: {elements: [{size: 1}]}}]}".into(), "list.elements[0]: size must be a string"),
+        (
+            format!("generators: [{{matrix: {{generators: [{list}, {{}}]}}}}]"),
+            "matrix.generators[1]: this child holds no generator",
+        ),
+        (
+            "{goTemplate: false, generators: [{list: {elements: [{size: 1}]}}]}".into(),
+            "list.elements[0]: size must be a string",
+        ),
         ("generators: [{list: {elementsYaml: 'a: b'}}]".into(), "list.elementsYaml: it must be a list"),
         ("generators: [{clusters: {}, selector: {matchLabels: {'path[0]': a}}}]".into(), "spec.generators[0].selector"),
     ] {

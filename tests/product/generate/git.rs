@@ -20,7 +20,11 @@ struct Repository(TempDir);
 fn git(directory: &Path, arguments: &[&str]) -> Result<String, String> {
     let mut command = Command::new("git");
     command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).current_dir(directory);
-    let output = command.args(["-c", "user.name=oncall", "-c", "user.email=oncall@example.com"]).args(arguments).output().unwrap();
+    let output = command
+        .args(["-c", "user.name=oncall", "-c", "user.email=oncall@example.com"])
+        .args(arguments)
+        .output()
+        .unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     if output.status.success() { Ok(text(output.stdout).trim_end().to_owned()) } else { Err(text(output.stderr)) }
 }
@@ -67,7 +71,12 @@ impl Repository {
             for connection in listener.incoming().flatten().map(OwnedFd::from) {
                 let mut daemon = Command::new("git");
                 daemon.args(["daemon", "--inetd", "--export-all", &format!("--base-path={}", root.display())]);
-                daemon.stdin(connection.try_clone().unwrap()).stdout(connection).stderr(Stdio::null()).status().unwrap();
+                daemon
+                    .stdin(connection.try_clone().unwrap())
+                    .stdout(connection)
+                    .stderr(Stdio::null())
+                    .status()
+                    .unwrap();
             }
         });
         url
@@ -76,7 +85,9 @@ impl Repository {
 
 /// A spec with one git generator, whose apps are named by their directories.
 fn spec(url: &str, fields: &str) -> String {
-    format!("{{generators: [{{git: {{repoURL: '{url}', {fields}}}}}], template: {{metadata: {{name: '{{{{.name | default .path.basenameNormalized}}}}'}}}}}}")
+    format!(
+        "{{generators: [{{git: {{repoURL: '{url}', {fields}}}}}], template: {{metadata: {{name: '{{{{.name | default .path.basenameNormalized}}}}'}}}}}}"
+    )
 }
 
 #[test]
@@ -90,19 +101,30 @@ fn directories_come_depth_first_less_the_hidden_and_the_excluded() {
 
 #[test]
 fn files_give_a_row_for_each_map_and_are_flattened_in_flat_mode() {
-    let files = [("dev/c.yaml", "- {name: a, size: 1000000, on: [yes]}\n- {name: b}"), ("prod/c.yaml", "-> ../base"), ("base", "name: c")];
-    let spec = format!("{{goTemplate: false, template: {{metadata: {{name: '{{{{name}}}}'}}}}, generators: [{{git: {{repoURL: '{URL}', files: [{{path: '*.yaml'}}]}}}}]}}");
+    let files = [
+        ("dev/c.yaml", "- {name: a, size: 1000000, on: [yes]}\n- {name: b}"),
+        ("prod/c.yaml", "-> ../base"),
+        ("base", "name: c"),
+    ];
+    let spec = format!(
+        "{{goTemplate: false, template: {{metadata: {{name: '{{{{name}}}}'}}}}, generators: [{{git: {{repoURL: '{URL}', files: [{{path: '*.yaml'}}]}}}}]}}"
+    );
     let report = generate_with(&Repository::with(&files).as_clone(&[]), &spec).exits(0).json();
     assert_eq!(names(&report), ["a", "b", "c"]);
     let first = &report["parameters"][0];
-    assert_eq!([&first["size"], &first["true.0"], &first["path[0]"], &first["path.filename"]], ["1e+06", "true", "dev", "c.yaml"]);
+    assert_eq!(
+        [&first["size"], &first["true.0"], &first["path[0]"], &first["path.filename"]],
+        ["1e+06", "true", "dev", "c.yaml"]
+    );
 }
 
 #[test]
 fn a_star_crosses_slashes_unless_the_controller_has_new_globbing() {
     let repository = Repository::with(&[("e/c.json", ""), ("e/one/c.json", ""), ("e/one/two/c.json", "")]);
     let new = [settings("applicationsetcontroller.enable.new.git.file.globbing: 'true'")];
-    let run = |pattern: &str, objects| generate_with(&repository.as_clone(objects), &spec(URL, &format!("files: [{{path: '{pattern}'}}]")));
+    let run = |pattern: &str, objects| {
+        generate_with(&repository.as_clone(objects), &spec(URL, &format!("files: [{{path: '{pattern}'}}]")))
+    };
     assert_eq!(names(&run("e/*/c.json", &[]).exits(0).json()), ["one", "two"]);
     assert_eq!(names(&run("e/*/c.json", &new).exits(0).json()), ["one"]);
     assert_eq!(names(&run("e/**/c.{json,yaml}", &new).exits(0).json()), ["e", "one", "two"]);
@@ -113,14 +135,40 @@ fn a_star_crosses_slashes_unless_the_controller_has_new_globbing() {
 fn pathspecs_match_what_git_itself_lists() {
     let paths = ["a/b/c.json", "a/b.json", "a/é", "a-b/[a]", "ab", "b/a/b/a", "B/.c"];
     let repository = Repository::with(&paths.map(|path| (path, "")));
-    let pieces = ["a", "b", "/", "/", "*", "*", "**", "?", "[a-b]", "[!a]", "[", "]", ".", "-", "\\", "json", "é", "[[:upper:]]"];
+    let pieces = [
+        "a",
+        "b",
+        "/",
+        "/",
+        "*",
+        "*",
+        "**",
+        "?",
+        "[a-b]",
+        "[!a]",
+        "[",
+        "]",
+        ".",
+        "-",
+        "\\",
+        "json",
+        "é",
+        "[[:upper:]]",
+    ];
     let (mut random, mut matched) = (fastrand::Rng::with_seed(6), 0);
     for _ in 0..400 {
         let magic = ["", "", ":(glob)", ":(icase)", ":(literal)", ":!"][random.usize(..6)];
-        let pattern = format!("{magic}{}", (0..random.usize(1..5)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>());
+        let pattern = format!(
+            "{magic}{}",
+            (0..random.usize(1..5)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>()
+        );
         let listed = git(repository.0.path(), &["ls-files", "-z", "--", &pattern]).ok();
-        let listed = listed.as_ref().map(|text| paths.iter().filter(|path| text.split('\0').any(|each| each == **path)).collect::<Vec<_>>());
-        let ours = Glob::new(&pattern, Dialect::Pathspec).ok().map(|glob| paths.iter().filter(|path| glob.matches(path)).collect());
+        let listed = listed
+            .as_ref()
+            .map(|text| paths.iter().filter(|path| text.split('\0').any(|each| each == **path)).collect::<Vec<_>>());
+        let ours = Glob::new(&pattern, Dialect::Pathspec)
+            .ok()
+            .map(|glob| paths.iter().filter(|path| glob.matches(path)).collect());
         assert_eq!(ours, listed, "{pattern}");
         matched += usize::from(listed.is_some_and(|listed| !listed.is_empty()));
     }
@@ -129,7 +177,14 @@ fn pathspecs_match_what_git_itself_lists() {
 
 #[test]
 fn directory_patterns_are_gos() {
-    for (pattern, path, expected) in [("a/*", "a/b/c", false), ("a/**", "a/b", true), ("[!a]", "b", false), ("[^a]", "é", true), ("{a,b}", "a", false), ("./a", "a", false)] {
+    for (pattern, path, expected) in [
+        ("a/*", "a/b/c", false),
+        ("a/**", "a/b", true),
+        ("[!a]", "b", false),
+        ("[^a]", "é", true),
+        ("{a,b}", "a", false),
+        ("./a", "a", false),
+    ] {
         assert_eq!(Glob::new(pattern, Dialect::Directories).unwrap().matches(path), expected, "{pattern}");
     }
     assert!(["[a", "[]a]", "[a-]", "a\\"].iter().all(|pattern| Glob::new(pattern, Dialect::Directories).is_err()));
@@ -144,7 +199,9 @@ fn a_server_is_asked_for_each_kind_of_revision() {
     repository.git(&["tag", "--annotate", "--message=Release", "v1.10.0"]);
     repository.commit(&[("fourth/f", "")]);
     let (url, program) = (repository.serve(), offline(&[]));
-    let run = |revision: &str| generate_with(&program, &spec(&url, &format!("revision: '{revision}', directories: [{{path: '*'}}]")));
+    let run = |revision: &str| {
+        generate_with(&program, &spec(&url, &format!("revision: '{revision}', directories: [{{path: '*'}}]")))
+    };
     for (revision, count) in [("", 4), ("main", 4), ("v1.2.0", 1), ("1.*", 3), (&untagged[..9], 2), (&untagged, 2)] {
         assert_eq!(names(&run(revision).exits(0).json()).len(), count, "{revision}");
     }
@@ -156,8 +213,11 @@ fn only_the_commit_and_the_files_that_are_read_are_fetched() {
     let repository = Repository::with(&[("big/chart.tgz", "unwanted")]);
     repository.commit(&[("dev/c.yaml", "name: one"), ("prod/c.yaml", "name: two")]);
     let program = offline(&[]);
-    let spec = format!("generators: [{{matrix: {{generators: [{{list: {{elements: [{{env: dev}}, {{env: prod}}]}}}},
-        {{git: {{repoURL: '{}', files: [{{path: '{{{{.env}}}}/c.yaml'}}]}}}}]}}}}]", repository.serve());
+    let spec = format!(
+        "generators: [{{matrix: {{generators: [{{list: {{elements: [{{env: dev}}, {{env: prod}}]}}}},
+        {{git: {{repoURL: '{}', files: [{{path: '{{{{.env}}}}/c.yaml'}}]}}}}]}}}}]",
+        repository.serve()
+    );
     assert_eq!(names(&generate_with(&program, &spec).exits(0).json()), ["one", "two"]);
     let cache = fs::read_dir(program.home().join(".cache/syncdeck/git")).unwrap().next().unwrap().unwrap().path();
     let types = git(&cache, &["cat-file", "--batch-all-objects", "--batch-check=%(objecttype)"]).unwrap();
@@ -172,7 +232,13 @@ fn a_repository_that_cannot_be_read_is_unknown_and_deletes_nothing() {
     let repository = Repository::with(&[("a/f", "")]);
     let (program, path) = (offline(&[owned("a", "{}")]), repository.0.path().display());
     let absent = repository.serve().replace(".git", "absent.git");
-    for (url, cause) in [(absent, "cannot be read"), (format!("file://{path}"), "--repo"), (path.to_string(), "--repo"), ("ext::true".into(), "--repo"), ("--help".into(), "--repo")] {
+    for (url, cause) in [
+        (absent, "cannot be read"),
+        (format!("file://{path}"), "--repo"),
+        (path.to_string(), "--repo"),
+        ("ext::true".into(), "--repo"),
+        ("--help".into(), "--repo"),
+    ] {
         let report = generate_with(&program, &spec(&url, "directories: [{path: '*'}]")).exits(4).says(cause).json();
         assert_eq!(actions(&report), "", "{url}");
     }
@@ -183,7 +249,9 @@ fn what_lies_in_a_submodule_is_unknown() {
     let repository = Repository::with(&[("apps/cart/f", "")]);
     repository.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{},vendor", "1".repeat(40))]);
     repository.git(&["commit", "--message=Add a submodule"]);
-    let run = |pattern: &str| generate_with(&repository.as_clone(&[]), &spec(URL, &format!("directories: [{{path: '{pattern}'}}]")));
+    let run = |pattern: &str| {
+        generate_with(&repository.as_clone(&[]), &spec(URL, &format!("directories: [{{path: '{pattern}'}}]")))
+    };
     assert_eq!(names(&run("apps/*").exits(0).json()), ["cart"]);
     run("*/*").exits(4).says("submodule vendor");
 }
@@ -194,5 +262,9 @@ fn history_describes_each_commit() {
     let source = json!({"repoURL": repository.serve(), "path": "a"});
     let history = json!([{"id": 1, "revision": repository.git(&["rev-parse", "HEAD"]), "source": source}]);
     let app = crate::support::app("cart", json!({"spec": {"source": source}, "status": {"history": history}}));
-    offline(&[app]).terminal("open app/cart", 160, 30).wait_for("History").press("6").wait_for("Change the fleet (oncall, ");
+    offline(&[app])
+        .terminal("open app/cart", 160, 30)
+        .wait_for("History")
+        .press("6")
+        .wait_for("Change the fleet (oncall, ");
 }

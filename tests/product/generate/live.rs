@@ -13,14 +13,21 @@ fn staged(spec: &str) -> Scene<'static> {
     let scene = Server::shared().scene();
     let mut shop = set(BY_CLUSTER);
     json_patch::merge(&mut shop["spec"], &parsed(spec));
-    for object in [shop, cluster("eu-1", "{env: prod}"), cluster("eu-3", "{}"), owned("cart-eu-1", "{}"), owned("search-eu-1", "{}")] {
+    for object in [
+        shop,
+        cluster("eu-1", "{env: prod}"),
+        cluster("eu-3", "{}"),
+        owned("cart-eu-1", "{}"),
+        owned("search-eu-1", "{}"),
+    ] {
         scene.create(&object);
     }
     scene
 }
 
 fn relabel(scene: &Scene, name: &str, env: Value) {
-    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": scene.namespace, "name": name}});
+    let secret =
+        json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": scene.namespace, "name": name}});
     scene.patch(&secret, json!({"metadata": {"labels": {"env": env}}}));
 }
 
@@ -31,7 +38,8 @@ fn tab(program: &Program) -> Terminal {
 }
 
 fn without_secrets(scene: &Scene) -> Program {
-    let rules = json!([{"apiGroups": ["argoproj.io"], "resources": ["*"], "verbs": ["get", "list", "watch", "delete"]}]);
+    let rules =
+        json!([{"apiGroups": ["argoproj.io"], "resources": ["*"], "verbs": ["get", "list", "watch", "delete"]}]);
     scene.syncdeck().args(["--as".to_owned(), scene.user("viewer", rules)])
 }
 
@@ -39,7 +47,10 @@ fn without_secrets(scene: &Scene) -> Program {
 fn the_tab_says_why_a_cluster_has_no_apps_and_follows_its_label() {
     let scene = staged("{}");
     let mut terminal = tab(&scene.syncdeck());
-    terminal.wait_for("No change").wait_for("cluster eu-3 lacks label env").wait_for("deletes 2 apps: cart-eu-1, search-eu-1");
+    terminal
+        .wait_for("No change")
+        .wait_for("cluster eu-3 lacks label env")
+        .wait_for("deletes 2 apps: cart-eu-1, search-eu-1");
     relabel(&scene, "eu-3", "dev".into());
     terminal.wait_for("2 to create");
     relabel(&scene, "eu-1", Value::Null);
@@ -55,7 +66,10 @@ fn a_draft_shows_its_deletions_as_it_is_typed_and_is_not_applied() {
     terminal.wait_for("No change").press("e").wait_for("apiVersion: argoproj.io");
     // Only the first document counts, so this one stands for the whole.
     let draft = set("generators: [{list: {elements: [{name: cart-eu-1}]}}]");
-    terminal.press(&format!("\x1b[200~{draft}\n---\n\x1b[201~")).wait_for("What if: 1 app generated. 1 to delete").wait_for("- delete  search-eu-1");
+    terminal
+        .press(&format!("\x1b[200~{draft}\n---\n\x1b[201~"))
+        .wait_for("What if: 1 app generated. 1 to delete")
+        .wait_for("- delete  search-eu-1");
     assert_eq!(actions(&scene.syncdeck().json("generate appset/shop")), "unchanged cart-eu-1, unchanged search-eu-1");
 }
 
@@ -64,7 +78,8 @@ fn unreadable_secrets_are_unknown_and_never_zero() {
     let scene = staged("syncPolicy: {applicationsSync: create-update}");
     let viewer = without_secrets(&scene);
     assert_eq!(actions(&viewer.run("generate appset/shop -o json").exits(4).says("secrets").json()), "");
-    let plan = viewer.run("prune appset/shop --plan --ignore-unknown -o json").exits(3).says("complete evaluation").json();
+    let plan =
+        viewer.run("prune appset/shop --plan --ignore-unknown -o json").exits(3).says("complete evaluation").json();
     assert_eq!(plan["deletes"], json!([]));
     tab(&viewer).wait_for("changes are unknown").wait_for("Apps that exist now").wait_for("search-eu-1");
 }
@@ -72,13 +87,19 @@ fn unreadable_secrets_are_unknown_and_never_zero() {
 #[test]
 fn unreadable_settings_are_shown_as_assumptions() {
     let scene = staged("generators: [{list: {elements: [{app: cart, name: eu-1}]}}]");
-    let report = without_secrets(&scene).run("generate appset/shop -o json").exits(0).says("Assuming that the controller has its default settings").json();
+    let report = without_secrets(&scene)
+        .run("generate appset/shop -o json")
+        .exits(0)
+        .says("Assuming that the controller has its default settings")
+        .json();
     assert_eq!(actions(&report), "delete search-eu-1, unchanged cart-eu-1");
 }
 
 #[test]
 fn prune_deletes_only_what_the_policy_keeps_and_needs_the_sets_name() {
-    let scene = staged("{generators: [{list: {elements: [{app: cart, name: eu-1}]}}], syncPolicy: {applicationsSync: create-update}}");
+    let scene = staged(
+        "{generators: [{list: {elements: [{app: cart, name: eu-1}]}}], syncPolicy: {applicationsSync: create-update}}",
+    );
     let stranger = scene.create(&owned("stranger", "metadata: {ownerReferences: null}"));
     let program = scene.syncdeck();
     let plan = program.run("prune appset/shop --plan --ignore-unknown -o json").exits(0).json();

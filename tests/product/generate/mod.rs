@@ -34,7 +34,8 @@ fn cluster(name: &str, labels: &str) -> Value {
     let mut labels = parsed(labels);
     labels["argocd.argoproj.io/secret-type"] = "cluster".into();
     let server = format!("https://{name}.example.com");
-    let data = json!({"name": encoded(name), "server": encoded(&server), "config": encoded(r#"{"bearerToken":"hunter2"}"#)});
+    let data =
+        json!({"name": encoded(name), "server": encoded(&server), "config": encoded(r#"{"bearerToken":"hunter2"}"#)});
     json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name, "labels": labels}, "data": data})
 }
 

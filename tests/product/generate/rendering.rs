@@ -11,19 +11,27 @@ fn first_app(spec: &str) -> Value {
 
 #[test]
 fn keys_and_strings_are_rendered_and_nulls_and_empty_blocks_dropped() {
-    let mut with_null = set(&format!("{{{TWO}, template: {{spec: {{source: {{kustomize: {{}}, path: '{{{{\"\"}}}}'}}}}}}}}"));
-    with_null["spec"]["template"]["spec"]["source"]["helm"] = parsed("valuesObject: {'{{.name}}': {size: 2.0, gone: null}}");
+    let mut with_null =
+        set(&format!("{{{TWO}, template: {{spec: {{source: {{kustomize: {{}}, path: '{{{{\"\"}}}}'}}}}}}}}"));
+    with_null["spec"]["template"]["spec"]["source"]["helm"] =
+        parsed("valuesObject: {'{{.name}}': {size: 2.0, gone: null}}");
     let program = offline(&[]);
     program.write("set.json", with_null.to_string());
     let app = &program.json("generate -f set.json")["applications"][0];
-    assert_eq!(app["spec"]["source"], parsed("{repoURL: 'https://git.example.com/shop.git', helm: {valuesObject: {cart: {size: 2}}}}"));
+    assert_eq!(
+        app["spec"]["source"],
+        parsed("{repoURL: 'https://git.example.com/shop.git', helm: {valuesObject: {cart: {size: 2}}}}")
+    );
     assert_eq!(app["metadata"], json!({"name": "cart", "namespace": "argocd", "finalizers": [FINALIZER]}));
 }
 
 #[test]
 fn an_error_points_at_its_field_row_and_position_and_the_parameters_still_show() {
-    let spec = format!("{{{TWO}, goTemplateOptions: [missingkey=error], template: {{metadata: {{labels: {{team: 'x{{{{.team}}}}'}}}}}}}}");
-    let report = generate(&spec, &[]).exits(1).says("spec.template.metadata.labels.team, line 1, column 4, row 2").json();
+    let spec = format!(
+        "{{{TWO}, goTemplateOptions: [missingkey=error], template: {{metadata: {{labels: {{team: 'x{{{{.team}}}}'}}}}}}}}"
+    );
+    let report =
+        generate(&spec, &[]).exits(1).says("spec.template.metadata.labels.team, line 1, column 4, row 2").json();
     assert_eq!(each(&report, "parameters", "/name"), ["cart", "search"]);
 
     let own = "generators: [{list: {elements: [{name: cart}], template: {metadata: {name: '{{fail \"no\"}}'}}}}]";
@@ -55,10 +63,13 @@ fn a_patch_merges_maps_replaces_lists_and_keeps_the_project() {
     );
     assert_eq!(app["spec"]["syncPolicy"], parsed("syncOptions: [shop=2]"));
     assert_eq!((&app["spec"]["project"], &app["spec"]["revisionHistoryLimit"]), (&json!("default"), &json!(3)));
-    let finalizers = |patch: &str| first_app(&format!("templatePatch: 'metadata: {patch}'"))["metadata"]["finalizers"].take();
+    let finalizers =
+        |patch: &str| first_app(&format!("templatePatch: 'metadata: {patch}'"))["metadata"]["finalizers"].take();
     assert_eq!(finalizers("{finalizers: [example.com/a]}"), json!(["example.com/a", FINALIZER]));
     assert_eq!(finalizers(&format!("{{$deleteFromPrimitiveList/finalizers: [{FINALIZER}]}}")), Value::Null);
-    generate(&format!("{{{TWO}, templatePatch: 'metadata: {{labels: {{wave: 3}}}}'}}"), &[]).exits(1).says("metadata.labels.wave must be a string");
+    generate(&format!("{{{TWO}, templatePatch: 'metadata: {{labels: {{wave: 3}}}}'}}"), &[])
+        .exits(1)
+        .says("metadata.labels.wave must be a string");
 }
 
 #[test]

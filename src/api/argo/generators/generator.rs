@@ -105,10 +105,3 @@ pub struct DecisionGenerator {
 pub struct MergeGenerator {
     pub merge_keys: Vec<String>,
 }
-
-/// What the scmProvider, pullRequest and plugin generators share with the others.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct WithValues {
-    pub values: Values,
-}

@@ -154,14 +154,3 @@ pub(super) fn diff_lines(difference: &Difference) -> Vec<Text> {
     });
     std::iter::once(Tone::Accent.on(&difference.field)).chain(lines).collect()
 }
-
-impl<'a> Preview<'a> {
-    pub(super) fn change_to(self, name: &str) -> Option<&'a Change> {
-        self.changes.as_ref().ok()?.list.iter().find(|change| change.name == name)
-    }
-}
-
-pub(super) fn live_app_entry(change: &Change) -> Option<Entry> {
-    let live = change.live.as_ref()?;
-    Some(Entry::field("Live app", Tone::Accent.on(live.key.name.as_str())).object(live.key.clone()))
-}

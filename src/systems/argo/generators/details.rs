@@ -4,17 +4,17 @@ use itertools::Itertools;
 
 use super::{
     Focus, Preview,
-    changes::{action, diff_lines, live_app_entry},
+    changes::{action, diff_lines},
     overview::{requeue, row_count},
     parameters::{Columns, flat},
 };
 use crate::{
     generate::{Change, Node},
-    model::{Block, Entry, Page, Tone},
+    model::{Block, Entry, Page, State, Tone},
     text,
 };
 
-impl Preview<'_> {
+impl<'a> Preview<'a> {
     pub(super) fn details(self, focus: &Focus) -> Page {
         let mut page = Page::default();
         match focus {
@@ -50,6 +50,7 @@ impl Preview<'_> {
         page.findings(
             node.problem.iter().filter(|problem| !problem.cause.is_loading()).map(|problem| self.finding(problem)),
         );
+        node.warnings.iter().for_each(|warning| page.paragraph(State::Attention.mark(warning)));
         node.notes.iter().for_each(|note| page.paragraph(Tone::Dim.on(note)));
         if !node.left_out.is_empty() {
             page.heading("Left out");
@@ -73,8 +74,7 @@ impl Preview<'_> {
 
     fn row(self, page: &mut Page, at: usize) {
         let Some(row) = self.evaluation.rows.get(at) else { return };
-        let of_template =
-            self.evaluation.problems.iter().filter(|problem| problem.is_about_apps());
+        let of_template = self.evaluation.problems.iter().filter(|problem| problem.is_about_apps());
         let problems = of_template.chain(self.changes.iter().flat_map(|changes| &changes.problems));
         page.findings(
             problems.filter(|problem| problem.rows.contains(&at)).map(|problem| self.finding(problem).link(None)),
@@ -94,10 +94,14 @@ impl Preview<'_> {
 
     fn change(self, page: &mut Page, change: &Change) {
         page.paragraph(action(change) + Tone::Strong.on(format!(" {}  ", change.name)) + self.describe(change));
-        page.table(&[], live_app_entry(change));
+        page.table(&[](change));
         if !change.differences().is_empty() {
             page.heading("Live (-) against generated (+)");
             page.blocks.push(Block::Verbatim(change.differences().iter().flat_map(diff_lines).collect()));
         }
+    }
+
+    fn change_to(self, name: &str) -> Option<&'a Change> {
+        self.changes.as_ref().ok()?.list.iter().find(|change| change.name == name)
     }
 }

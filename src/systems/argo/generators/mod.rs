@@ -9,12 +9,13 @@ mod prune;
 
 use std::{fmt, str::FromStr, sync::Arc};
 
+use chrono::TimeDelta;
 pub use prune::prune_plan;
 
 use crate::{
     api::Object,
     generate::{self, Changes, Evaluation, Fetch},
-    model::{Entry, Link, Page, Read, Text, Tone, Unread, View},
+    model::{Block, Entry, Link, Page, Read, Text, Tone, Unread, View},
     systems::Tab,
     text,
     world::World,
@@ -36,11 +37,17 @@ fn show(set: &Arc<Object>, view: &View, world: &World) -> Read<Page> {
     };
     let changes = Changes::of(&evaluation, Fetch::ByRows, world);
     let preview = Preview { evaluation: &evaluation, changes: &changes, printed: view.printed };
-    let page = match view.focus.as_deref().and_then(|focus| focus.parse().ok()) {
+    let mut page = match view.focus.as_deref().and_then(|focus| focus.parse().ok()) {
         Some(focus) => preview.details(&focus),
         None if view.draft.is_some() => preview.what_if(),
         None => preview.overview(Some(world)),
     };
+    let is_loading = evaluation.problems.iter().any(|problem| problem.cause.is_loading());
+    if let Some(requests) = generate::forge::progress().filter(|_| is_loading) {
+        world.recheck_at(world.now() + TimeDelta::seconds(1));
+        let progress = Tone::Dim.on(format!("Fetching: {} so far.", text::plural(requests, "request")));
+        page.blocks.insert(1.min(page.blocks.len()), Block::Paragraph(progress));
+    }
     Ok(Page { editable: Some(view.draft.clone().map_or_else(|| draft::editable(set), Ok)?), ..page })
 }
 

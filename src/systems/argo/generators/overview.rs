@@ -98,7 +98,7 @@ impl Preview<'_> {
             .iter()
             .chain(unchecked)
             .for_each(|each| page.paragraph(State::Unknown.mark(each)));
-        evaluation.notes.iter().for_each(|note| page.paragraph(State::Attention.mark(note)));
+        evaluation.warnings.iter().for_each(|note| page.paragraph(State::Attention.mark(note)));
     }
 
     pub(super) fn finding(self, problem: &Problem) -> Finding {
