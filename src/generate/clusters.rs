@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use super::controller::confirm_namespace;
 use crate::{
     api::{
         Object,
@@ -23,7 +24,11 @@ pub(super) struct Cluster {
 }
 
 pub(super) fn registered(installation: &Installation) -> Read<Vec<Cluster>> {
-    let clusters = installation.cluster_secrets()?.into_iter().map(|secret| {
+    let secrets = installation.cluster_secrets()?;
+    if secrets.is_empty() {
+        confirm_namespace(installation)?;
+    }
+    let clusters = secrets.into_iter().map(|secret| {
         let [name, server, project] = ["name", "server", "project"].map(|key| secret.text(key).unwrap_or_default());
         Cluster { name: name.into(), server, project, secret: secret.object }
     });

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use super::APP_PROJECT;
 use crate::{
     api::{
+        Typed,
         argo::{
             Version,
             generators::{Policy, PreservedFields, SetSpec},
@@ -11,7 +13,7 @@ use crate::{
         core::{ConfigMap, Container},
     },
     model::{Read, Str, Unread},
-    world::argo::Installation,
+    world::{Query, argo::Installation},
 };
 
 /// The version whose behaviour is assumed when the controller's cannot be read.
@@ -30,8 +32,8 @@ pub struct Controller {
     pub(super) hidden_directories: bool,
     pub progressive_syncs: bool,
     pub(super) dry_run: bool,
-    /// Patterns for the namespaces, beside its own, whose sets it serves.
-    pub(super) other_namespaces: Vec<String>,
+    /// Patterns for the namespaces, beside its own, whose sets it serves. `None` if they cannot be read.
+    pub(super) other_namespaces: Option<Vec<String>>,
     pub(super) requeue_after: Duration,
     pub(super) scm_enabled: bool,
     pub(super) allowed_scm_apis: Vec<String>,
@@ -46,6 +48,7 @@ impl Controller {
         let mut assumptions = Vec::new();
         let workload = or_assume(workload, "the controller has no flags of its own", &mut assumptions)?;
         let parameters = or_assume(parameters, "the controller has its default settings", &mut assumptions)?;
+        let is_read = assumptions.is_empty();
         let container = workload.as_ref().and_then(|workload| workload.spec.template.spec.containers.first());
         let version = container.and_then(|container| Version::of_image(&container.image)).unwrap_or_else(|| {
             assumptions.push(format!("Assuming Argo CD {NEWEST}, since no image of the controller gives its version."));
@@ -74,7 +77,7 @@ impl Controller {
             hidden_directories: settings.parameter("reposerver.include.hidden.directories") == Some("true"),
             progressive_syncs: settings.enabled("enable.progressive.syncs") == Some(true),
             dry_run: settings.switch("dry-run", "DRY_RUN", "dryrun") == Some(true),
-            other_namespaces: settings.list("applicationset-namespaces", "namespaces"),
+            other_namespaces: is_read.then(|| settings.list("applicationset-namespaces", "namespaces")),
             requeue_after: (requeue_after.and_then(|text| humantime::parse_duration(text).ok()))
                 .unwrap_or(Duration::from_secs(180)),
             scm_enabled: settings.enabled("enable.scm.providers") != Some(false),
@@ -95,6 +98,24 @@ impl Controller {
     /// The policy in force for a set.
     pub fn policy(&self, spec: &SetSpec) -> Policy {
         spec.sync_policy.applications_sync.filter(|_| self.policy_override).unwrap_or(self.policy)
+    }
+}
+
+/// Where Argo CD cannot be seen, the set's own namespace is taken for its. Finding no cluster or project there means
+/// that there is none only if something shows that it is the right place.
+pub(super) fn confirm_namespace(installation: &Installation) -> Read<()> {
+    let Installation { world, namespace } = installation;
+    if world.is_snapshot() || world.options().argocd_namespace.is_some() {
+        return Ok(());
+    }
+    let signs = [Query::new(ConfigMap::TYPE, namespace).named("argocd-cm"), Query::new(APP_PROJECT, namespace)];
+    let signs = signs.map(|query| world.objects(query).map(|found| !found.is_empty()));
+    match signs {
+        [Ok(true), _] | [_, Ok(true)] => Ok(()),
+        [Err(Unread::Loading), _] | [_, Err(Unread::Loading)] => Err(Unread::Loading),
+        _ => Err(Unread::Failed(format!(
+            "Argo CD is not seen in {namespace}: name its namespace with --argocd-namespace"
+        ))),
     }
 }
 

@@ -71,7 +71,8 @@ impl Set {
             Some(expression) => regex::Regex::new(expression).is_ok_and(|regex| regex.is_match(namespace)),
             None => Glob::new(pattern, Dialect::DoubleStar).is_ok_and(|glob| glob.matches(namespace)),
         };
-        namespace == controller.namespace || controller.other_namespaces.iter().any(admits)
+        namespace == controller.namespace
+            || controller.other_namespaces.as_ref().is_none_or(|all| all.iter().any(admits))
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{
             generators::{RESOURCES_FINALIZER, names},
         },
     },
-    generate::{APP_PROJECT, App, Evaluation, clusters::Destinations},
+    generate::{APP_PROJECT, App, Evaluation, clusters::Destinations, controller::confirm_namespace},
     model::{Read, Str, Unread},
     world::{Query, argo::Installation},
 };
@@ -33,6 +33,10 @@ pub(super) struct Validator<'a> {
 impl<'a> Validator<'a> {
     pub fn new(evaluation: &'a Evaluation, installation: &Installation) -> Read<Self> {
         let projects = installation.world.objects(Query::new(APP_PROJECT, &installation.namespace));
+        let projects = match projects {
+            Ok(none) if none.is_empty() => confirm_namespace(installation).map(|()| none),
+            read => read,
+        };
         let destinations = Destinations::read(installation)?;
         if projects.as_ref().err() == Some(&Unread::Loading) {
             return Err(Unread::Loading);

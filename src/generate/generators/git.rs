@@ -10,6 +10,7 @@ use crate::{
     api::argo::generators::{GitGenerator, PathPattern},
     generate::{
         APP_PROJECT, Cause, Problem,
+        controller::confirm_namespace,
         git::{self, Dialect, Glob, Location, Tree},
     },
     template::{self, Param, Params, normalize},
@@ -47,15 +48,14 @@ fn check_project(inputs: &Inputs, output: &mut Output) -> Result<(), Cause> {
         return Ok(());
     }
     let world = &inputs.installation.world;
-    let project = if name.is_empty() {
-        Ok(None)
-    } else {
-        world.object(&world.refer(APP_PROJECT, &inputs.installation.namespace, name))
+    let read = || {
+        let key = world.refer(APP_PROJECT, &inputs.installation.namespace, name);
+        match if name.is_empty() { None } else { world.object(&key)? } {
+            Some(project) => project.parse_as::<Value>().map(Some),
+            None => confirm_namespace(inputs.installation).map(|()| None),
+        }
     };
-    match project
-        .and_then(|project| project.map(|project| project.parse_as::<Value>()).transpose())
-        .map_err(Cause::from)
-    {
+    match read().map_err(Cause::from) {
         Ok(None) => return Err(Cause::Fails(format!("the template's project {name:?} does not exist"))),
         Ok(Some(project)) if ["signatureKeys", "sourceIntegrity"].iter().any(|key| !project["spec"][key].is_null()) => {
             output.warnings.push(format!("Project {name} can demand signed commits; signatures are not checked here."));

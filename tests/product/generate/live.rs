@@ -85,6 +85,15 @@ fn unreadable_secrets_are_unknown_and_never_zero() {
 }
 
 #[test]
+fn no_clusters_in_a_namespace_that_is_not_argos_are_unknown() {
+    let scene = Server::shared().scene();
+    scene.create(&set(BY_CLUSTER));
+    let rules = json!([{"apiGroups": ["", "argoproj.io"], "resources": ["secrets", "applicationsets", "applications"], "verbs": ["get", "list"]}]);
+    let tenant = Program::on(&scene.kubeconfig()).args(["-n", &scene.namespace, "--as", &scene.user("tenant", rules)]);
+    tenant.run("generate appset/shop").exits(4).says("--argocd-namespace");
+}
+
+#[test]
 fn unreadable_settings_are_shown_as_assumptions() {
     let scene = staged("generators: [{list: {elements: [{app: cart, name: eu-1}]}}]");
     let report = without_secrets(&scene)

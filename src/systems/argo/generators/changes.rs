@@ -7,7 +7,7 @@ use similar::{ChangeTag, TextDiff};
 use super::{Focus, Preview};
 use crate::{
     generate::{Change, Difference, Effect, Hold, Workloads},
-    model::{Action, Entry, Offer, Page, State, Text, Tone},
+    model::{Action, Offer, Page, State, Text, Tone},
     systems::shared::unread_note,
     text,
 };

@@ -94,7 +94,11 @@ impl<'a> Preview<'a> {
 
     fn change(self, page: &mut Page, change: &Change) {
         page.paragraph(action(change) + Tone::Strong.on(format!(" {}  ", change.name)) + self.describe(change));
-        page.table(&[](change));
+        let live = change.live.iter().map(|live| &live.key);
+        page.table(
+            &[],
+            live.map(|key| Entry::field("Live app", Tone::Accent.on(key.name.as_str())).object(key.clone())),
+        );
         if !change.differences().is_empty() {
             page.heading("Live (-) against generated (+)");
             page.blocks.push(Block::Verbatim(change.differences().iter().flat_map(diff_lines).collect()));
