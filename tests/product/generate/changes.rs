@@ -86,7 +86,7 @@ fn rolling_sync_turns_auto_sync_off_as_each_version_does() {
 fn ignore_rules_hide_exactly_what_they_point_at() {
     let app = "spec: {info: [{name: x, value: '1'}, {name: a, value: '1'}, {name: z, value: '1'}]}";
     for (rule, expected) in [
-        ("jsonPointers: [/spec/info/-1, /spec/info/1, /spec/info/0/name, /spec/absent]", "unchanged"),
+        ("jsonPointers: [/spec/info/2, /spec/info/1, /spec/info/0/name, /spec/absent]", "unchanged"),
         ("jsonPointers: [/spec/info/0]", "update"),
         ("name: other, jsonPointers: [/spec/info]", "update"),
         (r#"jqPathExpressions: ['.spec.info[] | select(.name == "z" or (.name | test("^x")))']"#, "unchanged"),
