@@ -1,7 +1,11 @@
 //! The clusters that Argo CD knows, and whether a destination names one of them.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
+use super::controller::confirm_namespace;
 use crate::{
     api::{
         Object,
@@ -20,7 +24,11 @@ pub(super) struct Cluster {
 }
 
 pub(super) fn registered(installation: &Installation) -> Read<Vec<Cluster>> {
-    let clusters = installation.cluster_secrets()?.into_iter().map(|secret| {
+    let secrets = installation.cluster_secrets()?;
+    if secrets.is_empty() {
+        confirm_namespace(installation)?;
+    }
+    let clusters = secrets.into_iter().map(|secret| {
         let [name, server, project] = ["name", "server", "project"].map(|key| secret.text(key).unwrap_or_default());
         Cluster { name: name.into(), server, project, secret: secret.object }
     });
@@ -36,7 +44,7 @@ pub(super) struct Destinations {
 #[derive(Default)]
 struct Known {
     servers_by_name: HashMap<Arc<str>, Vec<String>>,
-    servers: std::collections::HashSet<String>,
+    servers: HashSet<String>,
 }
 
 impl Destinations {
