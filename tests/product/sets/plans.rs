@@ -45,6 +45,9 @@ fn syncing_the_blocker_to_a_commit_that_step_one_never_ran_says_so() {
     assert!(newer.contains("2222222, a revision that step 1 of shop never ran") && newer.contains("--apps"), "{newer}");
     assert!(!said(&Shop::failed(), "sync app/stage-eu").contains("never ran"));
     assert!(said(&Shop::failed(), "sync app/stage-eu --revision hotfix").contains("never ran"));
+    let ran_before =
+        Shop::failed().unaware("dev").app("dev", "Healthy", json!({"status": {"history": [{"revision": NEW}]}}));
+    assert!(!said(&ran_before, "sync app/stage-eu").contains("never ran"));
     assert!(said(&Shop::failed(), "sync app/prod").contains("bypasses the order"));
 }
 

@@ -13,6 +13,7 @@ use super::{
     Progress, Standing,
     hold::is_syncing,
     member::Member,
+    patience::{TO_TELL, is_over},
     rollout::{Depth, Order, Rollout, Set, lasting_error},
 };
 use crate::{
@@ -110,10 +111,12 @@ fn under_way(rollout: &Rollout, world: &World) -> Option<Finding> {
     let (active, idle): (Vec<_>, Vec<_>) = step
         .members
         .iter()
-        .filter(|member| !member.is_finished || member.facts().is_some_and(is_syncing))
+        .filter(|member| !member.is_finished || rollout.current.is_none() && member.facts().is_some_and(is_syncing))
         .partition(|member| member.turn().takes_slot() || member.facts().is_some_and(is_syncing));
     let is_moving = active.iter().all(|member| member.state(world.now()) == State::Progressing);
-    let cause = if is_moving { shared_why(&active, world) } else { String::new() };
+    // A quick sync changes its why several times a second.
+    let is_slow = is_over(active.iter().filter_map(|member| member.since()).min(), TO_TELL, world);
+    let cause = if is_moving && is_slow { shared_why(&active, world) } else { String::new() };
     let awaited = if active.is_empty() { idle } else { active };
     let first = awaited.first()?;
     let tally = format!("{} of {}", text::count(step.finished), text::plural(step.members.len(), "app"));

@@ -68,6 +68,9 @@ pub fn manual_sync_advice(app: &Live<Application>, revisions: &[String], world: 
              If anything was committed after {}, run `syncdeck refresh appset/{name} --apps` instead.",
             short(&wanted),
         ));
+        // Its fix is most often a commit, which even a refresh of this app alone would send out of order.
+        let has_failed = app.status.operation_state.as_ref().is_some_and(|state| state.phase.is_failure());
+        advice.instead = has_failed.then(|| restart_offer(&set));
     }
     Ok(advice)
 }
@@ -85,7 +88,7 @@ fn short(revisions: &[Str]) -> String {
     revisions.iter().map(|revision| text::short_revision(revision)).collect::<Vec<_>>().join(",")
 }
 
-/// The earliest step that follows the same branch and is at another revision, and that revision.
+/// The earliest step that follows the same branch and has not run these revisions, and the revision that it is at.
 fn step_behind<'a>(
     app: &Application,
     wanted: &[Str],
@@ -100,7 +103,8 @@ fn step_behind<'a>(
     for (step, witness) in read {
         let Some(witness) = witness?.filter(|witness| tracks_same_refs(app, witness)) else { continue };
         let compared = &witness.status.sync.revisions;
-        if compared.all() != wanted {
+        let has_run = witness.status.history.iter().any(|deployed| deployed.revisions.all() == wanted);
+        if compared.all() != wanted && !has_run {
             return Ok(Some((step, compared.short())));
         }
     }
