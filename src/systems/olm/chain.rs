@@ -4,7 +4,9 @@ use chrono::TimeDelta;
 use itertools::Itertools;
 
 use super::{
-    bundle, deployment,
+    bundle,
+    conditions::meaning,
+    deployment,
     links::{self, Bundles, Maker},
     operator, unpack,
 };
@@ -15,7 +17,10 @@ use crate::{
         olm::{Bundle, BundleDeployment, Operator, Source, SourceType},
     },
     model::{Entry, Finding, Page, Read, Ref, State, Text, Tone, state_of},
-    systems::shared::{pods, unread_note},
+    systems::shared::{
+        pods::{self, Ailment},
+        unread_note,
+    },
     world::World,
 };
 
@@ -36,9 +41,13 @@ pub fn step(depth: usize, key: &Ref, state: State, says: impl Into<Text>) -> Ent
     Entry::new([Tone::Dim.on(branch) + state.mark(key), says.into()]).object(key.clone())
 }
 
+/// These conditions in a line, with the reasons of those that are not as they should be.
 pub fn stated(conditions: &[Condition], kinds: &[&str]) -> String {
-    let shown = kinds.iter().filter_map(|kind| condition(conditions, kind));
-    shown.map(|each| format!("{} {} ({})", each.kind, each.status, each.reason)).join(", ")
+    let words = |each: &Condition| match meaning(each) {
+        State::Ok => format!("{} {}", each.kind, each.status),
+        _ => format!("{} {} ({})", each.kind, each.status, each.reason),
+    };
+    kinds.iter().filter_map(|kind| condition(conditions, kind)).map(words).join(", ")
 }
 
 /// What was read, or else a step that says why it was not.
@@ -141,8 +150,9 @@ fn pod_step(depth: usize, owner: &Object, source: &Source, steps: &mut Vec<Entry
         return;
     }
     let Some(pod) = or_noted(links::unpack_pod(owner, world), "the unpack pod", steps).flatten() else { return };
-    let (state, says) = match pods::trouble(&pod) {
-        Some(trouble) => (State::Failed, trouble.ailment.to_string()),
+    let (state, says) = match pods::trouble(&pod).map(|trouble| trouble.ailment) {
+        Some(Ailment::CannotPull { .. }) => (State::Failed, "cannot pull its image".to_owned()),
+        Some(ailment) => (State::Failed, ailment.to_string()),
         None if pod.status.phase == PodPhase::Succeeded => (State::Ok, pod.status.phase.to_string()),
         None => (State::Progressing, pod.status.phase.to_string()),
     };
