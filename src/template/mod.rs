@@ -19,7 +19,10 @@ mod value;
 
 use std::{cell::OnceCell, rc::Rc, sync::Arc};
 
-use self::{budget::Budget, value::{Dict, Value}};
+use self::{
+    budget::Budget,
+    value::{Dict, Value},
+};
 pub use self::{
     error::{Error, ErrorKind, Position},
     functions::argo::{normalize, slug},
@@ -119,9 +122,9 @@ impl<'a> Scope<'a> {
 }
 
 /// `None` for a map that has come to hold itself.
-    fn settled(map: &Value) -> Option<Params> {
-        match Budget::default().walk(map).map(|()| map.into()) {
-            Ok(Param::Map(entries) | Param::TextMap(entries)) => Some(Arc::unwrap_or_clone(entries)),
-            _ => None,
-        }
+fn settled(map: &Value) -> Option<Params> {
+    match Budget::default().walk(map).map(|()| map.into()) {
+        Ok(Param::Map(entries) | Param::TextMap(entries)) => Some(Arc::unwrap_or_clone(entries)),
+        _ => None,
     }
+}

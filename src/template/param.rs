@@ -30,7 +30,7 @@ pub enum Param {
     Map(Arc<Params>),
     /// `map[string]string`, which Sprig's dictionary functions reject.
     TextMap(Arc<Params>),
-    /// A map of another Go type, with that type's name.
+    /// A map of another Go type, with that type's name. An empty one is nil, and its JSON is `null`.
     NamedMap(&'static str, Arc<Params>),
     /// Prints as this text, as a UUID does, but is no string to the flat syntax.
     Opaque(Arc<str>),
@@ -124,6 +124,7 @@ impl Serialize for Param {
         const EXACT: f64 = 9_007_199_254_740_992.0;
         match self {
             Self::Null | Self::Texts(None) => to.serialize_unit(),
+            Self::NamedMap(_, entries) if entries.is_empty() => to.serialize_unit(),
             Self::Bool(truth) => to.serialize_bool(*truth),
             Self::Float(number) if number.fract() == 0.0 && number.abs() <= EXACT => to.serialize_i64(*number as i64),
             Self::Float(number) => to.serialize_f64(*number),

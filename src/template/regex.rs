@@ -7,11 +7,12 @@ use ::regex::{Regex, RegexBuilder};
 use super::error::{Error, Result};
 
 const MAX_REPEAT: u32 = 1000;
+const MAX_COMPILED_BYTES: usize = 2 << 20;
 
 pub fn compile(pattern: &str) -> Result<Regex> {
     let invalid = |cause: &str| Error::failed(format!("the regular expression {pattern:?} is invalid: {cause}"));
     let translated = Translation { rest: pattern.chars(), out: String::new() }.run().map_err(invalid)?;
-    RegexBuilder::new(&translated).build().map_err(|error| match error {
+    RegexBuilder::new(&translated).size_limit(MAX_COMPILED_BYTES).build().map_err(|error| match error {
         ::regex::Error::Syntax(report) if !report.contains("duplicate") && !report.contains("nested") => {
             invalid(report.rsplit("error: ").next().unwrap_or_default())
         }

@@ -35,21 +35,36 @@ fn assert_kind(kind: ErrorKind, sources: &[&str]) {
 fn actions_and_control_structures() {
     assert_renders(&[
         ("a {{- /* c */ -}} b {{- .n }}", "ab3"),
-        ("{{.big}} {{.list}} {{.map}} {{.null}} {{.absent.x}}", "1e+06 [b 1 a] map[a:1 b:map[c:]] <no value> <no value>"),
+        (
+            "{{.big}} {{.list}} {{.map}} {{.null}} {{.absent.x}}",
+            "1e+06 [b 1 a] map[a:1 b:map[c:]] <no value> <no value>",
+        ),
         ("{{if .null}}1{{else if .n}}2{{end}}{{with .absent}}3{{else with .n}}{{.}}{{end}}", "23"),
-        ("{{range $i, $x := .list}}{{if eq $i 1}}{{continue}}{{end}}{{$x}}{{end}}{{range 5}}{{.}}{{break}}{{end}}", "ba0"),
+        (
+            "{{range $i, $x := .list}}{{if eq $i 1}}{{continue}}{{end}}{{$x}}{{end}}{{range 5}}{{.}}{{break}}{{end}}",
+            "ba0",
+        ),
         ("{{$x := 1}}{{if true}}{{$x = 2}}{{$x := 3}}{{end}}{{$x}}", "2"),
         (r#"{{define "t"}}<{{$}}>{{end}}{{template "t" .n}}{{block "u" 1}}{{.}}{{end}}"#, "<3>1"),
-        (r#"{{or .null 0 "x" (fail "unreached")}} {{index .labels "absent"}}|{{0x1p-2}} {{'a'}} {{"\u00e9\x41"}}"#, "x |0.25 97 éA"),
+        (
+            r#"{{or .null 0 "x" (fail "unreached")}} {{index .labels "absent"}}|{{0x1p-2}} {{'a'}} {{"\u00e9\x41"}}"#,
+            "x |0.25 97 éA",
+        ),
     ]);
 }
 
 #[test]
 fn printf_marks_its_mistakes_in_the_text() {
     assert_renders(&[
-        (r#"{{printf "%05d|%-4s|%.2f|%#x|%q|%8.3g" 42 "a" .n 255 "é\n" 1234.5}}"#, r#"00042|a   |3.00|0xff|"é\n"|1.23e+03"#),
+        (
+            r#"{{printf "%05d|%-4s|%.2f|%#x|%q|%8.3g" 42 "a" .n 255 "é\n" 1234.5}}"#,
+            r#"00042|a   |3.00|0xff|"é\n"|1.23e+03"#,
+        ),
         (r#"{{printf "%d %s %v" .n .list}}"#, "%!d(float64=3) [b %!s(float64=1) a] %!v(MISSING)"),
-        (r#"{{printf "%[2]v%[1]v" 1 2}} {{printf "" 1}} {{printf "%#v" .labels}}"#, r#"21 %!(EXTRA int=1) map[string]string{"env":"prod"}"#),
+        (
+            r#"{{printf "%[2]v%[1]v" 1 2}} {{printf "" 1}} {{printf "%#v" .labels}}"#,
+            r#"21 %!(EXTRA int=1) map[string]string{"env":"prod"}"#,
+        ),
     ]);
 }
 
@@ -57,16 +72,40 @@ fn printf_marks_its_mistakes_in_the_text() {
 fn sprig_and_argo_functions() {
     assert_renders(&[
         ("{{normalize .name}} {{slugify 6 .name}} {{trunc -2 .name}} {{trunc 1 `é`}}", "feat-a--b feat-a _b \u{fffd}"),
-        ("{{snakecase `HTTP2Server`}} {{kebabcase `http2xx`}} {{camelcase `a_b-c`}} {{abbrev 6 .name}}", "http2_server http-2xx ABC Fea..."),
-        ("{{addf 0.1 0.2}} {{divf 2 3}} {{add .n `0x10`}} {{round 2.345 2}} {{seq 5 -2 1}}", "0.3 0.6666666666666667 19 2.35 5 3 1"),
-        ("{{append .list 1 | uniq | rest | toJson}} {{rest list | toJson}} {{keys .map | sortAlpha}}", r#"[1,"a",1] null [a b]"#),
+        (
+            "{{snakecase `HTTP2Server`}} {{kebabcase `http2xx`}} {{camelcase `a_b-c`}} {{abbrev 6 .name}}",
+            "http2_server http-2xx ABC Fea...",
+        ),
+        (
+            "{{addf 0.1 0.2}} {{divf 2 3}} {{add .n `0x10`}} {{round 2.345 2}} {{seq 5 -2 1}}",
+            "0.3 0.6666666666666667 19 2.35 5 3 1",
+        ),
+        (
+            "{{append .list 1 | uniq | rest | toJson}} {{rest list | toJson}} {{keys .map | sortAlpha}}",
+            r#"[1,"a",1] null [a b]"#,
+        ),
         ("{{merge (deepCopy .map) (dict `a` 2 `b` (dict `c` 3))}} {{dig `b` `x` 0 .map}}", "map[a:1 b:map[c:3]] 0"),
-        ("{{toJson `<&>`}} {{b64dec `a!`}} {{fromYaml `a: on` | toYaml}}", r#""\u003c\u0026\u003e" illegal base64 data at input byte 1 a: true"#),
-        (r"{{regexReplaceAll `(\w+)-{` `éa-{` `$1.`}} {{regexMatch `(` `a`}} {{regexSplit `` `ab` -1}}", "éa. false [a b]"),
-        ("{{semverCompare `^1.2 || 3.x` `v1.9`}} {{semverCompare `>1` `2.0.0-rc`}} {{(semver `1.2.3`).IncMinor}}", "true false 1.3.0"),
+        (
+            "{{toJson `<&>`}} {{b64dec `a!`}} {{fromYaml `a: on` | toYaml}}",
+            r#""\u003c\u0026\u003e" illegal base64 data at input byte 1 a: true"#,
+        ),
+        (
+            r"{{regexReplaceAll `(\w+)-{` `éa-{` `$1.`}} {{regexMatch `(` `a`}} {{regexSplit `` `ab` -1}}",
+            "éa. false [a b]",
+        ),
+        (
+            "{{semverCompare `^1.2 || 3.x` `v1.9`}} {{semverCompare `>1` `2.0.0-rc`}} {{(semver `1.2.3`).IncMinor}}",
+            "true false 1.3.0",
+        ),
         ("{{toDate `2006-01-02` `2024-03-01` | dateModify `-1.5h` | date `Mon _2 3:04PM`}}", "Thu 29 10:30PM"),
-        ("{{dateInZone `15:04 MST` 0 `Asia/Tokyo`}} {{duration `3700`}} {{durationRound `49h`}}", "09:00 JST 1h1m40s 2d"),
-        ("{{(urlParse `ssh://git@example.com:22/a%20b`).path}} {{dir `a/../b/c`}} {{adler32sum `a`}}", "/a b b 6422626"),
+        (
+            "{{dateInZone `15:04 MST` 0 `Asia/Tokyo`}} {{duration `3700`}} {{durationRound `49h`}}",
+            "09:00 JST 1h1m40s 2d",
+        ),
+        (
+            "{{(urlParse `ssh://git@example.com:22/a%20b`).path}} {{dir `a/../b/c`}} {{adler32sum `a`}}",
+            "/a b b 6422626",
+        ),
         ("{{decryptAES `fake-key` `AAECAwQFBgcICQoLDA0OD/nFGlWXwN81FqZmOA0obwg=`}}", "plain text"),
     ]);
 }
@@ -78,9 +117,18 @@ fn a_password_is_derived() {
 
 #[test]
 fn what_go_rejects_is_rejected() {
-    assert_kind(ErrorKind::Parse, &["{{if .n}}", "a{{end}}", "{{.my-key}}", "{{if false}}{{nope}}{{end}}", "{{$x}}", "{{break}}", "{{env `A`}}"]);
-    assert_kind(ErrorKind::Execute, &["{{eq .n 3}}", "{{trunc .n `a`}}", "{{trunc (add 1 1) `a`}}", "{{upper .absent}}", "{{.null.x}}"]);
-    assert_kind(ErrorKind::Execute, &["{{hasKey .labels `env`}}", "{{slice `ab` 1}}", "{{div 1 0}}", "{{fromYaml `[`}}"]);
+    assert_kind(
+        ErrorKind::Parse,
+        &["{{if .n}}", "a{{end}}", "{{.my-key}}", "{{if false}}{{nope}}{{end}}", "{{$x}}", "{{break}}", "{{env `A`}}"],
+    );
+    assert_kind(
+        ErrorKind::Execute,
+        &["{{eq .n 3}}", "{{trunc .n `a`}}", "{{trunc (add 1 1) `a`}}", "{{upper .absent}}", "{{.null.x}}"],
+    );
+    assert_kind(
+        ErrorKind::Execute,
+        &["{{hasKey .labels `env`}}", "{{slice `ab` 1}}", "{{div 1 0}}", "{{fromYaml `[`}}"],
+    );
     assert_kind(ErrorKind::MissingKey, &["{{.name.x}}"]);
 }
 
@@ -95,7 +143,12 @@ fn missingkey_decides_what_an_absent_key_gives() {
 
 #[test]
 fn what_cannot_be_reproduced_is_named() {
-    for (source, name) in [("{{now}}", "now"), ("{{randAlpha 3}}", "randAlpha"), ("{{date `2006` .n}}", "date"), ("{{keys .map | uniq | first}}", "keys")] {
+    for (source, name) in [
+        ("{{now}}", "now"),
+        ("{{randAlpha 3}}", "randAlpha"),
+        ("{{date `2006` .n}}", "date"),
+        ("{{keys .map | uniq | first}}", "keys"),
+    ] {
         let error = render(source, GO).unwrap_err();
         assert!(!error.go_fails_too() && error.message.contains(name), "{error}");
     }
@@ -105,18 +158,21 @@ fn what_cannot_be_reproduced_is_named() {
 #[test]
 fn costly_templates_stop_at_a_limit() {
     let nested = format!("{{{{{}1{}}}}}", "(".repeat(5000), ")".repeat(5000));
-    assert_kind(ErrorKind::Limit, &[
-        &nested,
-        "{{range 1000000000000}}{{end}}",
-        "{{until 1000000000000}}",
-        "{{repeat 1000000000000 `a`}}",
-        "{{$s := `ab`}}{{range 64}}{{$s = print $s $s}}{{end}}",
-        "{{range 10}}{{printf `%999999d` 1}}{{end}}",
-        "{{define `t`}}{{template `t`}}{{end}}{{template `t`}}",
-        "{{set . `self` . | toJson}}",
-        "{{$l := list}}{{range 64}}{{$l = list $l $l}}{{end}}{{$l}}",
-        "{{$l := list}}{{range 50000}}{{$l = list $l}}{{end}}{{$l}}",
-    ]);
+    assert_kind(
+        ErrorKind::Limit,
+        &[
+            &nested,
+            "{{range 1000000000000}}{{end}}",
+            "{{until 1000000000000}}",
+            "{{repeat 1000000000000 `a`}}",
+            "{{$s := `ab`}}{{range 64}}{{$s = print $s $s}}{{end}}",
+            "{{range 10}}{{printf `%999999d` 1}}{{end}}",
+            "{{define `t`}}{{template `t`}}{{end}}{{template `t`}}",
+            "{{set . `self` . | toJson}}",
+            "{{$l := list}}{{range 64}}{{$l = list $l $l}}{{end}}{{$l}}",
+            "{{$l := list}}{{range 50000}}{{$l = list $l}}{{end}}{{$l}}",
+        ],
+    );
 }
 
 #[test]

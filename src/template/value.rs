@@ -201,6 +201,10 @@ impl Dict {
         self.entries().get(key).map(Value::held)
     }
 
+    pub fn is_nil(&self) -> bool {
+        ![ANY_MAP, TEXT_MAP].contains(&self.type_name) && self.entries().is_empty()
+    }
+
     /// What Go's own lookup gives for a missing key.
     pub fn zero(&self) -> Value {
         if self.type_name == TEXT_MAP { "".into() } else { Value::Nil }

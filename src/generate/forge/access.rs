@@ -33,7 +33,9 @@ pub struct Access {
 }
 
 pub fn resolve(kind: Kind, provider: Provider, source: &Source, asker: &Asker) -> Outcome<Access> {
-    let app = (!source.app_secret_name.is_empty()).then(|| github_app(&source.app_secret_name, &source.api, asker)).transpose()?;
+    let app = (!source.app_secret_name.is_empty())
+        .then(|| github_app(&source.app_secret_name, &source.api, asker))
+        .transpose()?;
     let chosen_by_user = match (provider, kind) {
         (Provider::CodeCommit, _) => return aws::access(source),
         (Provider::BitbucketCloud, Kind::ScmProvider) => variable("BITBUCKET_API_BASE_URL"),
@@ -132,7 +134,9 @@ fn token(provider: Provider, source: &Source, base: &Url, asker: &Asker) -> Outc
     }
     named?;
     match controller_variable(provider, asker)? {
-        Some(name) => Err(Failure::unknown(format!("the controller uses its own {name}, and you have set no token for this host"))),
+        Some(name) => Err(Failure::unknown(format!(
+            "the controller uses its own {name}, and you have set no token for this host"
+        ))),
         None => Ok(Token::default()),
     }
 }
@@ -140,7 +144,9 @@ fn token(provider: Provider, source: &Source, base: &Url, asker: &Asker) -> Outc
 fn referenced(SecretRef { secret_name: name, key }: &SecretRef, asker: &Asker) -> Outcome<String> {
     let (namespace, secret) = (asker.namespace, secret(asker.namespace, name, asker)?);
     if asker.rules.strict_token_refs && secret.meta().labels.get(SECRET_TYPE_LABEL) != Some("scm-creds") {
-        return Err(Failure::fails(format!("the Secret {namespace}/{name} must have the label {SECRET_TYPE_LABEL}=scm-creds")));
+        return Err(Failure::fails(format!(
+            "the Secret {namespace}/{name} must have the label {SECRET_TYPE_LABEL}=scm-creds"
+        )));
     }
     secret.text(key).ok_or_else(|| Failure::fails(format!("the Secret {namespace}/{name} has no key {key:?}")))
 }
@@ -175,7 +181,8 @@ fn controller_variable(provider: Provider, asker: &Asker) -> Outcome<Option<&'st
         Err(Unread::Forbidden(_)) => None,
         read => read?,
     };
-    let mut variables = controller.iter().flat_map(|workload| &workload.spec.template.spec.containers).flat_map(|each| &each.env);
+    let mut variables =
+        controller.iter().flat_map(|workload| &workload.spec.template.spec.containers).flat_map(|each| &each.env);
     Ok(variables.any(|variable| variable.name == name).then_some(name))
 }
 
@@ -203,6 +210,8 @@ fn github_app(name: &str, api: &str, asker: &Asker) -> Outcome<App> {
         api: if api.is_empty() { text("githubAppEnterpriseBaseUrl") } else { api.to_owned() },
         id: number("githubAppID")?,
         installation: number("githubAppInstallationID")?,
-        key: secret.text("githubAppPrivateKey").ok_or_else(|| Failure::fails(format!("the Secret {name} holds no GitHub App")))?,
+        key: secret
+            .text("githubAppPrivateKey")
+            .ok_or_else(|| Failure::fails(format!("the Secret {name} holds no GitHub App")))?,
     })
 }

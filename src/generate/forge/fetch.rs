@@ -33,7 +33,8 @@ pub fn generate(kind: Kind, spec: &Value, asker: &Asker) -> Outcome<Output> {
         return Err(Failure::fails(text::mask_urls(&refusal)));
     }
     let access = access::resolve(kind, provider, &source, asker)?;
-    let question = Fetch { kind, provider, source, generator: spec::decode(spec)?, access, go_template: asker.go_template };
+    let question =
+        Fetch { kind, provider, source, generator: spec::decode(spec)?, access, go_template: asker.go_template };
     asker.installation.world.probe(question)?.as_ref().clone()
 }
 
@@ -89,8 +90,12 @@ impl Fetch {
             (Kind::PullRequest, Provider::GitHub) => pulls::rows(GitHub(visit), visit, with_labels).await,
             (Kind::PullRequest, Provider::GitLab) => pulls::rows(GitLab(visit), visit, with_labels).await,
             (Kind::PullRequest, Provider::Gitea) => pulls::rows(Gitea(visit), visit, with_labels).await,
-            (Kind::PullRequest, Provider::BitbucketServer) => pulls::rows(BitbucketServer(visit), visit, with_labels).await,
-            (Kind::PullRequest, Provider::BitbucketCloud) => pulls::rows(BitbucketCloud(visit), visit, with_labels).await,
+            (Kind::PullRequest, Provider::BitbucketServer) => {
+                pulls::rows(BitbucketServer(visit), visit, with_labels).await
+            }
+            (Kind::PullRequest, Provider::BitbucketCloud) => {
+                pulls::rows(BitbucketCloud(visit), visit, with_labels).await
+            }
             (Kind::PullRequest, Provider::Azure) => pulls::rows(Azure(visit), visit, with_labels).await,
             (_, Provider::GitHub) => repositories::rows(GitHub(visit), visit).await,
             (_, Provider::GitLab) => repositories::rows(GitLab(visit), visit).await,
@@ -156,7 +161,8 @@ impl<'a> Pattern<'a> {
     /// The objection, if none of the texts matches.
     pub fn rejects(&self, texts: &[impl AsRef<str>]) -> Option<String> {
         let (source, regex) = self.compiled.as_ref()?;
-        (!texts.iter().any(|text| regex.is_match(text.as_ref()))).then(|| format!("{} {source} does not match", self.field))
+        (!texts.iter().any(|text| regex.is_match(text.as_ref())))
+            .then(|| format!("{} {source} does not match", self.field))
     }
 }
 

@@ -68,7 +68,10 @@ pub enum Failure {
     Controller(String),
     Unknown(Unread),
     /// Nothing was sent. A yes to the question adds the host to those allowed.
-    NeedsConsent { host: String, question: String },
+    NeedsConsent {
+        host: String,
+        question: String,
+    },
 }
 
 type Outcome<T> = Result<T, Failure>;

@@ -67,7 +67,10 @@ pub fn with_labels(mut pulls: Vec<PullRequest>, visit: &Visit) -> Vec<PullReques
 pub async fn rows(forge: impl PullRequests, visit: &Visit<'_>, go_template: bool) -> Outcome<Vec<Params>> {
     let filters = visit.generator.filters.iter().map(patterns).collect::<Outcome<Vec<_>>>()?;
     let Some(mut pulls) = forge.pull_requests().await? else {
-        let missing = format!("{} answers 404: the repository does not exist, or is hidden from this credential", visit.client.host());
+        let missing = format!(
+            "{} answers 404: the repository does not exist, or is hidden from this credential",
+            visit.client.host()
+        );
         if !visit.generator.continue_on_repo_not_found_error {
             return Err(Failure::unknown(missing));
         }
@@ -89,7 +92,10 @@ fn patterns(filter: &Filter) -> Outcome<[Pattern<'_>; 3]> {
 /// Why each filter rejects it, unless one lets it pass or there are none.
 fn objections(filters: &[[Pattern; 3]], pull: &PullRequest) -> Option<String> {
     let objection = |(index, patterns): (usize, &[Pattern; 3])| {
-        let why = patterns.iter().zip([&pull.branch, &pull.target, &pull.title]).find_map(|(pattern, text)| pattern.rejects(&[text]))?;
+        let why = patterns
+            .iter()
+            .zip([&pull.branch, &pull.target, &pull.title])
+            .find_map(|(pattern, text)| pattern.rejects(&[text]))?;
         Some(format!("filters[{index}]: {why}"))
     };
     let all = filters.iter().enumerate().map(objection).collect::<Option<Vec<_>>>()?;
@@ -116,6 +122,10 @@ impl PullRequest {
             ("head_short_sha_7", shortened(&self.sha, 7)),
         ];
         let labels = self.labels.clone().map_or(Param::Texts(None), Param::texts);
-        texts.into_iter().map(|(key, text)| (key.into(), text.into())).chain(go_template.then(|| ("labels".into(), labels))).collect()
+        texts
+            .into_iter()
+            .map(|(key, text)| (key.into(), text.into()))
+            .chain(go_template.then(|| ("labels".into(), labels)))
+            .collect()
     }
 }

@@ -32,7 +32,12 @@ pub trait Repositories: Sync {
 
     fn branches(&self, repository: &Repository) -> impl Future<Output = Outcome<Vec<Branch>>> + Send;
 
-    fn has_path(&self, repository: &Repository, branch: &Branch, path: &str) -> impl Future<Output = Outcome<bool>> + Send;
+    fn has_path(
+        &self,
+        repository: &Repository,
+        branch: &Branch,
+        path: &str,
+    ) -> impl Future<Output = Outcome<bool>> + Send;
 }
 
 pub async fn rows(forge: impl Repositories, visit: &Visit<'_>) -> Outcome<Vec<Params>> {
@@ -55,14 +60,20 @@ struct Search<'a, F> {
 
 impl<F: Repositories> Search<'_, F> {
     async fn rows_of(&self, repository: &Repository) -> Outcome<Vec<Params>> {
-        let objections = self.by_repository.iter().map(|filter| filter.rejects(repository).map(|why| filter.signed(&why)));
+        let objections =
+            self.by_repository.iter().map(|filter| filter.rejects(repository).map(|why| filter.signed(&why)));
         if let Some(objections) = objections.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()) {
             self.visit.leave_out(&repository.name, objections.join("; "));
             return Ok(Vec::new());
         }
         let branches = self.branches(repository).await?;
         let verdicts = try_join_all(branches.iter().map(|branch| self.passes(repository, branch))).await?;
-        Ok(branches.iter().zip(verdicts).filter(|(_, passes)| *passes).map(|(branch, _)| row(repository, branch)).collect())
+        Ok(branches
+            .iter()
+            .zip(verdicts)
+            .filter(|(_, passes)| *passes)
+            .map(|(branch, _)| row(repository, branch))
+            .collect())
     }
 
     async fn branches(&self, repository: &Repository) -> Outcome<Vec<Branch>> {
@@ -90,7 +101,12 @@ impl<F: Repositories> Search<'_, F> {
         Ok(objections.is_empty())
     }
 
-    async fn objection(&self, filter: &Filter<'_>, repository: &Repository, branch: &Branch) -> Outcome<Option<String>> {
+    async fn objection(
+        &self,
+        filter: &Filter<'_>,
+        repository: &Repository,
+        branch: &Branch,
+    ) -> Outcome<Option<String>> {
         if let Some(why) = filter.rejects(repository).or_else(|| filter.branch.rejects(&[&branch.name])) {
             return Ok(Some(why));
         }
@@ -149,5 +165,9 @@ fn row(repository: &Repository, branch: &Branch) -> Params {
         ("short_sha", shortened(&branch.sha, 8)),
         ("short_sha_7", shortened(&branch.sha, 7)),
     ];
-    texts.into_iter().map(|(key, text)| (key.into(), text.into())).chain([("repository_id".into(), repository.id.clone())]).collect()
+    texts
+        .into_iter()
+        .map(|(key, text)| (key.into(), text.into()))
+        .chain([("repository_id".into(), repository.id.clone())])
+        .collect()
 }

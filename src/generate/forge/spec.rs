@@ -24,10 +24,19 @@ pub enum Provider {
 impl Provider {
     /// Each provider's key in a generator. Of several, the controller takes the first.
     fn keys(kind: Kind) -> impl Iterator<Item = (&'static str, Self)> {
-        let common = [("github", Self::GitHub), ("gitlab", Self::GitLab), ("gitea", Self::Gitea), ("bitbucketServer", Self::BitbucketServer)];
+        let common = [
+            ("github", Self::GitHub),
+            ("gitlab", Self::GitLab),
+            ("gitea", Self::Gitea),
+            ("bitbucketServer", Self::BitbucketServer),
+        ];
         let own: &[_] = match kind {
             Kind::PullRequest => &[("bitbucket", Self::BitbucketCloud), ("azuredevops", Self::Azure)],
-            _ => &[("azureDevOps", Self::Azure), ("bitbucket", Self::BitbucketCloud), ("awsCodeCommit", Self::CodeCommit)],
+            _ => &[
+                ("azureDevOps", Self::Azure),
+                ("bitbucket", Self::BitbucketCloud),
+                ("awsCodeCommit", Self::CodeCommit),
+            ],
         };
         common.into_iter().chain(own.iter().copied())
     }

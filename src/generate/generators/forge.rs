@@ -22,7 +22,8 @@ pub(super) fn generate(call: Call, inputs: &Inputs) -> Result<Output, Problem> {
         allowed_apis: &controller.allowed_scm_apis,
         strict_token_refs: controller.strict_token_refs,
     };
-    let asker = Asker { name: &set.key.name, namespace: &set.key.namespace, go_template: inputs.is_go(), installation, rules };
+    let asker =
+        Asker { name: &set.key.name, namespace: &set.key.namespace, go_template: inputs.is_go(), installation, rules };
     let found = forge::generate(kind, call.spec, &asker).map_err(Cause::from)?;
     let has_values = kind != Kind::PullRequest || controller.since(3, 0);
     let values: Values = decode::<Option<Values>>(&call.spec["values"])?.filter(|_| has_values).unwrap_or_default();

@@ -41,6 +41,7 @@ impl Encoder {
             Value::Version { version, .. } => self.text(version.to_string().as_bytes()),
             Value::Raw(json) => self.value(&decode(json.as_bytes())?, depth)?,
             Value::List(list) if list.is_nil => self.out.push_str("null"),
+            Value::Dict(dict) if dict.is_nil() => self.out.push_str("null"),
             Value::List(list) => self.members(['[', ']'], list.items.iter().map(|item| (None, item)), depth)?,
             Value::Dict(dict) => {
                 self.members(['{', '}'], dict.entries().iter().map(|(key, each)| (Some(&**key), each)), depth)?

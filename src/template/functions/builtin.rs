@@ -20,7 +20,9 @@ functions! { fn find;
     "index"(container: &Value, keys: &[Value]) => index(container, keys)?;
     "call"(callee: &Value, _arguments: &[Value]) => Err::<Value, _>(wrong_type("a function", callee))?;
     "print"(values: Vec<Whole>) => print(&values);
-    "println"(values: Vec<Whole>) => [values.iter().map(|each| format::to_bytes(each)).collect::<Vec<_>>().join(&b' '), vec![b'\n']].concat();
+    "println"(values: Vec<Whole>) => {
+        [values.iter().map(|each| format::to_bytes(each)).collect::<Vec<_>>().join(&b' '), vec![b'\n']].concat()
+    };
     "printf"(budget: &Budget, format: &[u8], values: &[Value]) => {
         values.iter().try_for_each(|value| budget.walk(value))?;
         format::printf(format, values)?
@@ -39,7 +41,9 @@ functions! { fn find;
     "ternary"(yes: &Value, no: &Value, truth: bool) => if truth { yes } else { no };
     "typeOf"(value: &Value) => value.type_name();
     "typeIs"(name: &str, value: &Value) => name == value.type_name();
-    "typeIsLike"(name: &str, value: &Value) => name == value.type_name() || Some(name) == value.type_name().strip_prefix('*');
+    "typeIsLike"(name: &str, value: &Value) => {
+        name == value.type_name() || Some(name) == value.type_name().strip_prefix('*')
+    };
     "kindOf"(value: &Value) => value.kind();
     "kindIs"(name: &str, value: &Value) => name == value.kind();
     "deepEqual"(one: Whole, other: Whole) => *one == *other;

@@ -54,6 +54,8 @@ impl<'a> Call<'a> {
     }
 
     pub fn run(mut self, name: &str, body: &Body) -> Result<Value> {
+        self.budget
+            .bytes(self.values.iter().map(|value| if let Value::Text(text) = value { text.len() } else { 0 }).sum())?;
         let shuffled = self.values.iter().any(Value::is_shuffled);
         let result = if shuffled && !BLIND_TO_ORDER.contains(&name) { Err(random_order()) } else { body(&mut self) };
         match result.and_then(|value| self.pay_for(value)) {
@@ -135,7 +137,7 @@ parameters! { 'a, call;
     &'a [Value] => Ok(&call.values[std::mem::replace(&mut call.taken, call.values.len())..]);
     Whole<'a> => call.next().and_then(|value| call.budget.walk(value).map(|()| Whole(value)));
     &'a [u8] => match call.next()? {
-        Value::Text(text) => call.budget.bytes(text.len()).map(|()| &**text),
+        Value::Text(text) => Ok(text),
         other => Err(wrong_type("string", other)),
     };
     &'a str => str::from_utf8(call.take()?).map_err(|_| Error::unsupported("its argument is not UTF-8"));

@@ -12,7 +12,9 @@ functions! { fn find;
     "lower"(text: &[u8]) => format::lossy(text.to_vec()).chars().map(lower).collect::<String>();
     "title"(text: &str) => at_word_starts(text, separates_titles, title);
     "untitle"(text: &str) => at_word_starts(text, char::is_whitespace, lower);
-    "swapcase"(text: &str) => text.chars().map(|letter| if letter.is_lowercase() { upper(letter) } else { lower(letter) }).collect::<String>();
+    "swapcase"(text: &str) => {
+        text.chars().map(|letter| if letter.is_lowercase() { upper(letter) } else { lower(letter) }).collect::<String>()
+    };
     "camelcase"(text: &str) => pascal_case(text);
     "snakecase"(text: &str) => connected(text, '_');
     "kebabcase"(text: &str) => connected(text, '-');

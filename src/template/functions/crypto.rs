@@ -19,7 +19,9 @@ functions! { fn find;
     "sha512sum"(text: &[u8]) => hash(&digest::SHA512, text);
     "adler32sum"(text: &[u8]) => adler2::adler32_slice(text).to_string();
     "decryptAES"(password: &[u8], sealed: &[u8]) => decrypt(password, sealed)?;
-    "derivePassword"(budget: &Budget, counter: Counter, kind: &str, password: &[u8], user: &[u8], site: &[u8]) => match shapes(kind) {
+    "derivePassword"(
+        budget: &Budget, counter: Counter, kind: &str, password: &[u8], user: &[u8], site: &[u8]
+    ) => match shapes(kind) {
         Some(shapes) => budget.steps(SCRYPT_STEPS).map(|()| derive_password(&shapes, counter.0, password, user, site))?,
         None => format!("cannot find password template {kind}"),
     };

@@ -13,7 +13,8 @@ use crate::template::{
 functions! { fn find;
     "dict"(budget: &Budget, pairs: &[Value]) => {
         pairs.iter().step_by(2).try_for_each(|key| budget.walk(key))?;
-        let entry = |pair: &[Value]| (format::to_bytes(&pair[0]).into(), pair.get(1).cloned().unwrap_or_else(|| "".into()));
+        let blank = Value::from("");
+        let entry = |pair: &[Value]| (format::to_bytes(&pair[0]).into(), pair.get(1).unwrap_or(&blank).clone());
         Value::dict(ANY_MAP, pairs.chunks(2).map(entry))
     };
     "get"(dict: Rc<Dict>, key: &[u8]) => dict.get(key).unwrap_or_else(|| "".into());
@@ -28,7 +29,9 @@ functions! { fn find;
         dict
     };
     "pluck"(key: &[u8], dicts: Vec<Rc<Dict>>) => Value::list(ANY_LIST, dicts.iter().filter_map(|dict| dict.get(key)));
-    "pick"(dict: Rc<Dict>, keys: Vec<&[u8]>) => Value::dict(ANY_MAP, keys.into_iter().filter_map(|key| Some((key.into(), dict.get(key)?))));
+    "pick"(dict: Rc<Dict>, keys: Vec<&[u8]>) => {
+        Value::dict(ANY_MAP, keys.into_iter().filter_map(|key| Some((key.into(), dict.get(key)?))))
+    };
     "omit"(dict: Rc<Dict>, keys: Vec<&[u8]>) => {
         let mut entries = dict.entries().clone();
         entries.retain(|key, _| !keys.contains(&&**key));

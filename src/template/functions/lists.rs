@@ -15,8 +15,12 @@ use crate::template::{
 
 functions! { fn find;
     "list" | "tuple"(values: &[Value]) => values.to_vec();
-    "append" | "push" | "mustAppend" | "mustPush"(list: &Value, item: &Value) => Value::list(ANY_LIST, items(list)?.iter().chain([item]));
-    "prepend" | "mustPrepend"(list: &Value, item: &Value) => Value::list(ANY_LIST, [item].into_iter().chain(items(list)?));
+    "append" | "push" | "mustAppend" | "mustPush"(list: &Value, item: &Value) => {
+        Value::list(ANY_LIST, items(list)?.iter().chain([item]))
+    };
+    "prepend" | "mustPrepend"(list: &Value, item: &Value) => {
+        Value::list(ANY_LIST, [item].into_iter().chain(items(list)?))
+    };
     "first" | "mustFirst"(list: &Value) => items(list)?.first().unwrap_or(&Value::Nil);
     "last" | "mustLast"(list: &Value) => items(list)?.last().unwrap_or(&Value::Nil);
     "rest" | "mustRest"(list: &Value) => remainder(items(list)?.split_first());
@@ -58,7 +62,7 @@ fn remainder(split: Option<(&Value, &[Value])>) -> Value {
 fn unique(items: &[Value], budget: &Budget) -> Result<Vec<Value>> {
     let mut kept = Vec::new();
     for item in items {
-        budget.steps(kept.len())?;
+        kept.iter().try_for_each(|_| budget.walk(item))?;
         if !kept.contains(item) {
             kept.push(item.clone());
         }

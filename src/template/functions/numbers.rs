@@ -42,11 +42,16 @@ functions! { fn find;
     "round"(value: &Value, places: i64, threshold: Vec<f64>) => {
         let scale = 10_f64.powi(places.clamp(-400, 400) as i32);
         let scaled = scale * to_float(value);
-        (if scaled.fract() >= threshold.first().copied().unwrap_or(0.5) { scaled.ceil() } else { scaled.floor() }) / scale
+        let rounds_up = scaled.fract() >= threshold.first().copied().unwrap_or(0.5);
+        (if rounds_up { scaled.ceil() } else { scaled.floor() }) / scale
     };
 
-    "until"(budget: &Budget, stop: i64) => Value::list("[]int", count(0, stop, if stop < 0 { -1 } else { 1 }, budget)?.map(Value::int));
-    "untilStep"(budget: &Budget, start: i64, stop: i64, step: i64) => Value::list("[]int", count(start, stop, step, budget)?.map(Value::int));
+    "until"(budget: &Budget, stop: i64) => {
+        Value::list("[]int", count(0, stop, if stop < 0 { -1 } else { 1 }, budget)?.map(Value::int))
+    };
+    "untilStep"(budget: &Budget, start: i64, stop: i64, step: i64) => {
+        Value::list("[]int", count(start, stop, step, budget)?.map(Value::int))
+    };
     "seq"(budget: &Budget, bounds: Vec<i64>) => sequence(&bounds, budget)?;
 }
 

@@ -10,7 +10,9 @@ functions! { fn find;
     };
     "dir" | "osDir"(path: &str) => clean(path.trim_end_matches(|letter| letter != '/'));
     "clean" | "osClean"(path: &str) => clean(path);
-    "ext" | "osExt"(path: &str) => path.rfind(['.', '/']).map(|at| &path[at..]).filter(|end| end.starts_with('.')).unwrap_or_default();
+    "ext" | "osExt"(path: &str) => {
+        path.rfind(['.', '/']).map(|at| &path[at..]).filter(|end| end.starts_with('.')).unwrap_or_default()
+    };
     "isAbs" | "osIsAbs"(path: &str) => path.starts_with('/');
 }
 

@@ -17,18 +17,23 @@ const MAX_CACHED: usize = 64;
 const COMPILE_STEPS: usize = 2_000;
 
 functions! { fn find;
-    "regexMatch"(budget: &Budget, pattern: &str, text: &str) => or_else(compiled(pattern, budget).map(|regex| regex.is_match(text)), false)?;
+    "regexMatch"(budget: &Budget, pattern: &str, text: &str) => {
+        or_else(compiled(pattern, budget).map(|regex| regex.is_match(text)), false)?
+    };
     "mustRegexMatch"(budget: &Budget, pattern: &str, text: &str) => compiled(pattern, budget)?.is_match(text);
     "regexFind" | "mustRegexFind"(budget: &Budget, pattern: &str, text: &str) => {
         compiled(pattern, budget)?.find(text).map_or("", |found| found.as_str())
     };
     "regexFindAll" | "mustRegexFindAll"(budget: &Budget, pattern: &str, text: &str, most: i64) => {
-        texts(paid(compiled(pattern, budget)?.find_iter(text).take(limit(most)).map(|found| found.as_str()).collect(), budget)?)
+        let regex = compiled(pattern, budget)?;
+        texts(paid(regex.find_iter(text).take(limit(most)).map(|found| found.as_str()).collect(), budget)?)
     };
     "regexReplaceAll" | "mustRegexReplaceAll"(budget: &Budget, pattern: &str, text: &str, replacement: &str) => {
         replace(&*compiled(pattern, budget)?, text, replacement)?
     };
-    "regexReplaceAllLiteral" | "mustRegexReplaceAllLiteral"(budget: &Budget, pattern: &str, text: &str, replacement: &str) => {
+    "regexReplaceAllLiteral" | "mustRegexReplaceAllLiteral"(
+        budget: &Budget, pattern: &str, text: &str, replacement: &str
+    ) => {
         replace(&*compiled(pattern, budget)?, text, &replacement.replace('$', "$$"))?
     };
     "regexSplit" | "mustRegexSplit"(budget: &Budget, pattern: &str, text: &str, most: i64) => {
@@ -40,7 +45,8 @@ functions! { fn find;
         }
     };
     "regexQuoteMeta"(text: &str) => {
-        text.chars().flat_map(|letter| r"\.+*?()|[]{}^$".contains(letter).then_some('\\').into_iter().chain([letter])).collect::<String>()
+        let backslash = |letter| r"\.+*?()|[]{}^$".contains(letter).then_some('\\');
+        text.chars().flat_map(|letter| backslash(letter).into_iter().chain([letter])).collect::<String>()
     };
 }
 

@@ -40,9 +40,13 @@ functions! { fn find;
     "squote"(values: Vec<Whole>) => spaced(&values, |text| [b"'", &*text, b"'"].concat());
     "cat"(values: Vec<Whole>) => spaced(&values, |text| text);
     "join"(separator: &[u8], list: Whole) => join(&texts(&list), separator)?;
-    "splitList"(budget: &Budget, separator: &[u8], text: &[u8]) => Value::list(TEXT_LIST, paid(split(separator, -1, text), budget)?);
+    "splitList"(budget: &Budget, separator: &[u8], text: &[u8]) => {
+        Value::list(TEXT_LIST, paid(split(separator, -1, text), budget)?)
+    };
     "split"(budget: &Budget, separator: &[u8], text: &[u8]) => numbered(paid(split(separator, -1, text), budget)?);
-    "splitn"(budget: &Budget, separator: &[u8], most: i64, text: &[u8]) => numbered(paid(split(separator, most, text), budget)?);
+    "splitn"(budget: &Budget, separator: &[u8], most: i64, text: &[u8]) => {
+        numbered(paid(split(separator, most, text), budget)?)
+    };
 }
 
 /// The `%v` of each item of a list, leaving out nulls. Anything else is a list of one.

@@ -11,10 +11,12 @@ functions! { fn find;
         false => abbreviate(text, from.max(0) as usize, width as usize),
     };
     "nospace"(text: &[u8]) => match text.iter().any(is_space) {
-        true => text.iter().filter(|byte| !is_space(byte)).map(|byte| char::from(*byte)).collect::<String>().into_bytes(),
+        true => String::from_iter(text.iter().filter(|byte| !is_space(byte)).map(|byte| char::from(*byte))).into(),
         false => text.to_vec(),
     };
-    "initials"(text: &[u8]) => text.split(is_space).filter_map(|word| word.first().copied().map(char::from)).collect::<String>();
+    "initials"(text: &[u8]) => {
+        text.split(is_space).filter_map(|word| word.first().copied().map(char::from)).collect::<String>()
+    };
     "wrap"(width: i64, text: &[u8]) => join(&lines(text, width, false), b"\n")?;
     "wrapWith"(width: i64, separator: &[u8], text: &[u8]) => {
         join(&lines(text, width, true), if separator.is_empty() { b"\n" } else { separator })?

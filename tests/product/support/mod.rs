@@ -15,6 +15,7 @@ mod tools;
 
 use std::time::{Duration, Instant};
 
+pub use pki::*;
 pub use program::*;
 pub use proxy::*;
 pub use redis::*;

@@ -54,9 +54,9 @@ pub enum Trust {
 impl Endpoint {
     pub fn new(base: Url, credential: Credential, trust: Trust) -> Outcome<Self> {
         match &credential {
-            Credential::Header { token, .. } if HeaderValue::from_str(token).is_err() => {
-                Err(Failure::fails("the token cannot be sent, since it holds a line break or another control character"))
-            }
+            Credential::Header { token, .. } if HeaderValue::from_str(token).is_err() => Err(Failure::fails(
+                "the token cannot be sent, since it holds a line break or another control character",
+            )),
             _ => Ok(Self { base, credential, trust, timeout: TIMEOUT }),
         }
     }
@@ -124,9 +124,12 @@ impl Client {
     /// Each segment stays one segment, whatever it holds.
     pub fn url(&self, segments: &[&str], query: &[(&str, &str)]) -> Outcome<Url> {
         if segments.iter().any(|segment| matches!(*segment, "." | "..")) {
-            return Err(Failure::unknown("a name or path holds `.` or `..` as a segment, which would change the request"));
+            return Err(Failure::unknown(
+                "a name or path holds `.` or `..` as a segment, which would change the request",
+            ));
         }
-        let path: String = segments.iter().map(|segment| format!("/{}", utf8_percent_encode(segment, RESERVED))).collect();
+        let path: String =
+            segments.iter().map(|segment| format!("/{}", utf8_percent_encode(segment, RESERVED))).collect();
         let mut url = self.base.clone();
         url.set_path(&[self.base.path().trim_end_matches('/'), &path].concat());
         if !query.is_empty() {
@@ -147,7 +150,8 @@ impl Client {
 
     pub fn request(&self, method: Method, url: Url) -> RequestBuilder {
         // Bitbucket Server wants the last two with a credential, and the others ignore them.
-        let headers = [("accept", "application/json"), ("x-atlassian-token", "no-check"), ("x-requested-with", "XMLHttpRequest")];
+        let headers =
+            [("accept", "application/json"), ("x-atlassian-token", "no-check"), ("x-requested-with", "XMLHttpRequest")];
         headers.into_iter().fold(self.http.request(method, url), |request, (name, value)| request.header(name, value))
     }
 
@@ -180,7 +184,9 @@ impl Client {
             false => cause(&error.without_url()),
         };
         let (mut response, mut body) = (self.http.execute(request).await.map_err(explain)?, Vec::new());
-        while let Some(chunk) = response.chunk().await.map_err(|error| format!("the reply was cut off: {}", explain(error)))? {
+        while let Some(chunk) =
+            response.chunk().await.map_err(|error| format!("the reply was cut off: {}", explain(error)))?
+        {
             body.extend_from_slice(&chunk);
             if body.len() > MAX_REPLY_MIB << 20 {
                 return Err(format!("the reply exceeds {MAX_REPLY_MIB} MiB"));
@@ -188,7 +194,8 @@ impl Client {
         }
         let shortest = if response.status().is_success() { DISTINCTIVE_LENGTH } else { 1 };
         let secrets = self.credential.secrets().into_iter().filter(|secret| secret.len() >= shortest);
-        let body = secrets.fold(String::from_utf8_lossy(&body).into_owned(), |body, secret| body.replace(&secret, MASK));
+        let body =
+            secrets.fold(String::from_utf8_lossy(&body).into_owned(), |body, secret| body.replace(&secret, MASK));
         Ok(Reply { url, status: response.status(), headers: std::mem::take(response.headers_mut()), body })
     }
 }

@@ -32,7 +32,12 @@ impl Client {
     }
 
     /// Like [`Self::list`], but `None` if the first page is not found.
-    pub async fn list_if_found(&self, segments: &[&str], query: &[(&str, &str)], paging: Paging) -> Outcome<Option<Vec<Item>>> {
+    pub async fn list_if_found(
+        &self,
+        segments: &[&str],
+        query: &[(&str, &str)],
+        paging: Paging,
+    ) -> Outcome<Option<Vec<Item>>> {
         let Some(first) = self.get(segments, query).await?.found()? else { return Ok(None) };
         Ok(Some(self.read_on(first, paging, |_| true).await?.items))
     }
@@ -48,7 +53,10 @@ impl Client {
             match paging.next(&first, &reply, &page)? {
                 Some(next) if goes_on(&reply) => {
                     if visited.len() >= MAX_PAGES || visited.contains(&next) {
-                        return Err(Failure::unknown(format!("{}: the pages repeat, or exceed {MAX_PAGES}", reply.asked())));
+                        return Err(Failure::unknown(format!(
+                            "{}: the pages repeat, or exceed {MAX_PAGES}",
+                            reply.asked()
+                        )));
                     }
                     visited.push(next.clone());
                     reply = self.send(self.request(Method::GET, next)).await?;
@@ -63,11 +71,16 @@ impl Paging {
     fn next(self, first: &Url, reply: &Reply, page: &Item) -> Outcome<Option<Url>> {
         let with = |key: &str, value: &dyn ToString| {
             let mut url = first.clone();
-            url.query_pairs_mut().clear().extend_pairs(first.query_pairs().filter(|(each, _)| each != key)).append_pair(key, &value.to_string());
+            url.query_pairs_mut()
+                .clear()
+                .extend_pairs(first.query_pairs().filter(|(each, _)| each != key))
+                .append_pair(key, &value.to_string());
             url
         };
         Ok(match self {
-            Self::Headers => reply.number_in("x-next-page").or_else(|| linked_page(reply)).map(|number| with("page", &number)),
+            Self::Headers => {
+                reply.number_in("x-next-page").or_else(|| linked_page(reply)).map(|number| with("page", &number))
+            }
             Self::Offset if page.is("/isLastPage") => None,
             Self::Offset => Some(with("start", &page.number("/nextPageStart")?)),
             Self::NextUrl => match page.text("/next").as_str() {

@@ -45,7 +45,9 @@ impl Reply {
             return Ok(self);
         }
         let detail = match self.complaint() {
-            _ if self.status.is_redirection() => ": a redirect to another host, or in a loop, is not followed".to_owned(),
+            _ if self.status.is_redirection() => {
+                ": a redirect to another host, or in a loop, is not followed".to_owned()
+            }
             complaint if complaint.is_empty() => complaint,
             complaint => format!(": {}", text::clip(&complaint, MAX_MESSAGE_WIDTH)),
         };
@@ -123,5 +125,8 @@ impl Item {
 }
 
 fn lacks(what: &str, pointer: &str) -> Failure {
-    Failure::unknown(format!("the forge's reply is malformed: it has no {what} at {}", if pointer.is_empty() { "its top" } else { pointer }))
+    Failure::unknown(format!(
+        "the forge's reply is malformed: it has no {what} at {}",
+        if pointer.is_empty() { "its top" } else { pointer }
+    ))
 }

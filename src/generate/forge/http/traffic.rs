@@ -51,7 +51,9 @@ impl Drop for Fetching {
 pub async fn turn(host: &str) -> Outcome<SemaphorePermit<'static>> {
     let permit = IN_FLIGHT.acquire().await.map_err(Failure::unknown)?;
     match RESTING_UNTIL.lock().get(host).filter(|until| Utc::now() < **until) {
-        Some(until) => Err(Failure::unknown(format!("{host} has rate-limited us (429) until {}", text::timestamp(*until)))),
+        Some(until) => {
+            Err(Failure::unknown(format!("{host} has rate-limited us (429) until {}", text::timestamp(*until))))
+        }
         None => Ok(permit),
     }
 }
@@ -60,8 +62,11 @@ pub async fn turn(host: &str) -> Outcome<SemaphorePermit<'static>> {
 pub fn note(host: &str, reply: &Reply) {
     ANSWERED.fetch_add(1, Relaxed);
     let (retry_after, is_spent) = (reply.number_in("retry-after"), reply.number_in("x-ratelimit-remaining") == Some(0));
-    if reply.status == StatusCode::TOO_MANY_REQUESTS || reply.status == StatusCode::FORBIDDEN && (is_spent || retry_after.is_some()) {
-        let reset = reply.number_in("x-ratelimit-reset").and_then(|at| DateTime::from_timestamp(at.try_into().ok()?, 0));
+    if reply.status == StatusCode::TOO_MANY_REQUESTS
+        || reply.status == StatusCode::FORBIDDEN && (is_spent || retry_after.is_some())
+    {
+        let reset =
+            reply.number_in("x-ratelimit-reset").and_then(|at| DateTime::from_timestamp(at.try_into().ok()?, 0));
         let seconds = retry_after.or(reset.and_then(|at| (at - Utc::now()).num_seconds().try_into().ok()));
         let wait = TimeDelta::seconds(seconds.unwrap_or(DEFAULT_WAIT_SECONDS).min(MAX_WAIT_SECONDS) as i64);
         RESTING_UNTIL.lock().insert(host.to_owned(), Utc::now() + wait);

@@ -27,7 +27,9 @@ pub fn generate(spec: &Value, asker: &Asker) -> Outcome<Output> {
         access::require_consent(&endpoint, "the plugin's token", &asker.installation.world)?;
     }
     let input = &spec["input"]["parameters"];
-    let body = json!({"applicationSetName": asker.name, "input": {"parameters": input}}).to_string();
+    let sent =
+        if input.as_object().is_none_or(|given| given.is_empty()) { json!({}) } else { json!({"parameters": input}) };
+    let body = json!({"applicationSetName": asker.name, "input": sent}).to_string();
     let question = Execute { endpoint, pod, body, lifetime: spec::lifetime(spec["requeueAfterSeconds"].as_i64()) };
     let mut output = asker.installation.world.probe(question)?.as_ref().clone()?;
     let generator = echoed(input);
@@ -42,9 +44,16 @@ pub fn generate(spec: &Value, asker: &Asker) -> Outcome<Output> {
 
 /// The `generator` key of each row, whose leaves the controller never decodes.
 fn echoed(input: &Value) -> Param {
-    let raw = input.as_object().into_iter().flatten().map(|(key, value)| (key.as_str().into(), Param::Raw(value.to_string().into())));
+    let raw = input
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(key, value)| (key.as_str().into(), Param::Raw(value.to_string().into())));
     let parameters = Param::NamedMap("v1alpha1.PluginParameters", Arc::new(raw.collect()));
-    let input = Param::NamedMap("map[string]v1alpha1.PluginParameters", Params::from([("parameters".into(), parameters)]).into());
+    let input = Param::NamedMap(
+        "map[string]v1alpha1.PluginParameters",
+        Params::from([("parameters".into(), parameters)]).into(),
+    );
     Params::from([("input".into(), input)]).into()
 }
 
@@ -55,11 +64,16 @@ fn endpoint(name: &str, asker: &Asker) -> Outcome<Endpoint> {
         value.ok_or_else(|| Failure::fails(format!("the ConfigMap {name} has no {key}")))
     };
     let (base, reference) = (access::parse_url(required("baseUrl")?)?, required("token")?);
-    let credential = Some(token(reference, asker)?).filter(|token| !token.is_empty()).map_or(Credential::None, Credential::bearer);
+    let credential =
+        Some(token(reference, asker)?).filter(|token| !token.is_empty()).map_or(Credential::None, Credential::bearer);
     let endpoint = Endpoint::new(base, credential, Trust::System)?;
     match settings.data.get("requestTimeout").map(|seconds| seconds.parse::<i64>()) {
-        Some(Err(_)) => Err(Failure::fails(format!("requestTimeout in the ConfigMap {name} is not a whole number of seconds"))),
-        Some(Ok(seconds @ 1..)) => Ok(Endpoint { timeout: Duration::from_secs(seconds.unsigned_abs().min(3600)), ..endpoint }),
+        Some(Err(_)) => {
+            Err(Failure::fails(format!("requestTimeout in the ConfigMap {name} is not a whole number of seconds")))
+        }
+        Some(Ok(seconds @ 1..)) => {
+            Ok(Endpoint { timeout: Duration::from_secs(seconds.unsigned_abs().min(3600)), ..endpoint })
+        }
         _ => Ok(endpoint),
     }
 }
@@ -100,14 +114,20 @@ impl Probe for Execute {
 
 impl Execute {
     async fn output(&self, cluster: &Cluster) -> Outcome<Output> {
-        let tunnel = futures::future::OptionFuture::from(self.pod.as_ref().map(|pod| pod.open(cluster))).await.transpose()?;
-        let builder = tunnel.iter().fold(reqwest::Client::builder(), |builder, tunnel| builder.unix_socket(tunnel.socket()));
+        let tunnel =
+            futures::future::OptionFuture::from(self.pod.as_ref().map(|pod| pod.open(cluster))).await.transpose()?;
+        let builder =
+            tunnel.iter().fold(reqwest::Client::builder(), |builder, tunnel| builder.unix_socket(tunnel.socket()));
         let client = Client::with(&self.endpoint, builder)?;
         let request = client.request(Method::POST, client.url(&["api", "v1", "getparams.execute"], &[])?);
-        let reply = client.send(request.header("content-type", "application/json").body(self.body.clone())).await?.ok()?;
+        let reply =
+            client.send(request.header("content-type", "application/json").body(self.body.clone())).await?.ok()?;
         let (rows, warnings) = match parameters(&reply)? {
             Some(rows) => (rows, Vec::new()),
-            None => (Vec::new(), vec!["the plugin's reply has no output.parameters, which the controller takes for no rows".to_owned()]),
+            None => (
+                Vec::new(),
+                vec!["the plugin's reply has no output.parameters, which the controller takes for no rows".to_owned()],
+            ),
         };
         Ok(Output { rows, left_out: Vec::new(), warnings, fetched: chrono::Utc::now() })
     }
@@ -117,7 +137,9 @@ fn parameters(reply: &Reply) -> Outcome<Option<Vec<Params>>> {
     let json = if reply.body.trim().is_empty() { Value::Null } else { reply.json()?.0 };
     // Go matches a struct's fields whatever their case.
     let listed = ["output", "parameters"].iter().try_fold(&json, |json, name| match json {
-        Value::Object(fields) => Ok(fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map_or(&Value::Null, |(_, value)| value)),
+        Value::Object(fields) => {
+            Ok(fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map_or(&Value::Null, |(_, value)| value))
+        }
         Value::Null => Ok(json),
         _ => Err(reply.malformed(format!("{name} is not in an object"))),
     })?;

@@ -72,13 +72,19 @@ pub fn destination(url: &Url, installation: &Installation) -> Outcome<Option<Des
 /// To the controller, the loopback address is its own pod.
 fn sidecar(installation: &Installation, port: u16) -> Outcome<Destination> {
     let selector = installation.set_controller()?.and_then(|controller| controller.spec.selector.clone());
-    let selector = selector.ok_or_else(|| Failure::unknown("the plugin runs beside the ApplicationSet controller, which was not found"))?;
+    let selector = selector
+        .ok_or_else(|| Failure::unknown("the plugin runs beside the ApplicationSet controller, which was not found"))?;
     Ok(Destination { pod: running_pod(&installation.namespace, selector, &installation.world)?.key().clone(), port })
 }
 
 fn behind(service: &Live<Service>, port: u16, world: &World) -> Outcome<Destination> {
     let unreachable = |why: &str| Failure::unknown(format!("cannot reach the plugin: {} {why}", service.key()));
-    let listed = service.spec.ports.iter().find(|each| each.port == port).ok_or_else(|| unreachable(&format!("has no port {port}")))?;
+    let listed = service
+        .spec
+        .ports
+        .iter()
+        .find(|each| each.port == port)
+        .ok_or_else(|| unreachable(&format!("has no port {port}")))?;
     if service.spec.selector.is_empty() {
         return Err(unreachable("selects no pods"));
     }
@@ -88,19 +94,22 @@ fn behind(service: &Live<Service>, port: u16, world: &World) -> Outcome<Destinat
         name @ Value::String(_) => named_port(&pod.object.parse_as()?, name),
         number => number.as_u64(),
     };
-    let port = target.and_then(|port| port.try_into().ok()).ok_or_else(|| unreachable("targets a port that its pod lacks"))?;
+    let port =
+        target.and_then(|port| port.try_into().ok()).ok_or_else(|| unreachable("targets a port that its pod lacks"))?;
     Ok(Destination { pod: pod.key().clone(), port })
 }
 
 fn named_port(pod: &Value, name: &Value) -> Option<u64> {
-    let mut ports = pod["spec"]["containers"].as_array()?.iter().filter_map(|container| container["ports"].as_array()).flatten();
+    let mut ports =
+        pod["spec"]["containers"].as_array()?.iter().filter_map(|container| container["ports"].as_array()).flatten();
     ports.find(|port| port["name"] == *name)?["containerPort"].as_u64()
 }
 
 /// A ready one, if there is one.
 fn running_pod(namespace: &str, selector: Selector, world: &World) -> Outcome<Live<Pod>> {
     let pods = world.select::<Pod>(Query::new(Pod::TYPE, namespace).labels(selector))?;
-    let running = pods.into_iter().filter(|pod| pod.status.phase == PodPhase::Running && pod.meta().deletion_timestamp.is_none());
+    let running =
+        pods.into_iter().filter(|pod| pod.status.phase == PodPhase::Running && pod.meta().deletion_timestamp.is_none());
     let best = running.min_by_key(|pod| pod.status.container_statuses.iter().any(|container| !container.ready));
     best.ok_or_else(|| Failure::unknown(format!("no pod of the plugin is running in {namespace}")))
 }
@@ -118,7 +127,9 @@ impl Destination {
         let folder = tempfile::Builder::new().permissions(private).tempdir().map_err(Failure::unknown)?;
         let mut tunnel = Tunnel { folder, carrier: JoinSet::new() };
         let listener = UnixListener::bind(tunnel.socket()).map_err(Failure::unknown)?;
-        tunnel.carrier.spawn(async move { tokio::io::copy_bidirectional(&mut listener.accept().await?.0, &mut far).await });
+        tunnel
+            .carrier
+            .spawn(async move { tokio::io::copy_bidirectional(&mut listener.accept().await?.0, &mut far).await });
         Ok(tunnel)
     }
 }

@@ -30,11 +30,15 @@ pub struct Azure<'a>(pub &'a Visit<'a>);
 impl Azure<'_> {
     async fn get(&self, path: &[&str], query: &[(&str, &str)]) -> Outcome<Reply> {
         let Visit { client, source, .. } = self.0;
-        client.get(&[&[&source.owner, &source.project, "_apis", "git"], path].concat(), &[query, &[API_VERSION]].concat()).await
+        client
+            .get(&[&[&source.owner, &source.project, "_apis", "git"], path].concat(), &[query, &[API_VERSION]].concat())
+            .await
     }
 
     async fn branch_stats(&self, repository: &Repository, query: &[(&str, &str)]) -> Outcome<Option<Reply>> {
-        self.get(&["repositories", &repository.name, "stats", "branches"], query).await?.unless("typeKey", &[NO_REPOSITORY])
+        self.get(&["repositories", &repository.name, "stats", "branches"], query)
+            .await?
+            .unless("typeKey", &[NO_REPOSITORY])
     }
 
     /// The one list covers the whole project, so other repositories' pull requests can crowd these out.
@@ -46,11 +50,11 @@ impl Azure<'_> {
     }
 
     fn pull_request(&self, item: &Item) -> Outcome<Option<PullRequest>> {
-        let pull = PULL.read(item)?;
-        if pull.sha.is_empty() {
-            self.0.leave_out(&format!("#{}", pull.number), "it has no merge source commit");
+        if [PULL.sha, PULL.branch, PULL.target].iter().any(|part| item.text(part).is_empty()) {
+            self.0.leave_out(&format!("#{}", item.number(PULL.number)?), "it lacks a branch or a merge source commit");
             return Ok(None);
         }
+        let pull = PULL.read(item)?;
         let author = pull.author.split('@').next().unwrap_or_default().to_owned();
         Ok(Some(PullRequest { branch: short_name(&pull.branch), target: short_name(&pull.target), author, ..pull }))
     }
@@ -70,7 +74,14 @@ impl Repositories for Azure<'_> {
                 continue;
             }
             let (id, url) = (Param::Opaque(item.required("/id")?.into()), item.required("/remoteUrl")?);
-            repositories.push(Repository { organization: self.0.source.owner.clone(), name, id, url, default_branch, labels: Vec::new() });
+            repositories.push(Repository {
+                organization: self.0.source.owner.clone(),
+                name,
+                id,
+                url,
+                default_branch,
+                labels: Vec::new(),
+            });
         }
         Ok(repositories)
     }
@@ -86,7 +97,11 @@ impl Repositories for Azure<'_> {
 
     async fn has_path(&self, repository: &Repository, branch: &Branch, path: &str) -> Outcome<bool> {
         let (id, query) = (repository.id.to_string(), [("path", path), ("versionDescriptor.version", &branch.name)]);
-        Ok(self.get(&["repositories", &id, "items"], &query).await?.unless("typeKey", &["GitItemNotFoundException"])?.is_some())
+        Ok(self
+            .get(&["repositories", &id, "items"], &query)
+            .await?
+            .unless("typeKey", &["GitItemNotFoundException"])?
+            .is_some())
     }
 }
 

@@ -27,7 +27,8 @@ impl BitbucketCloud<'_> {
         Ok(Repository {
             organization: self.0.source.owner.clone(),
             id: item.text("/uuid").into(),
-            url: clone_link(item, protocol).ok_or_else(|| Failure::fails(format!("{name} has no {protocol} clone link")))?,
+            url: clone_link(item, protocol)
+                .ok_or_else(|| Failure::fails(format!("{name} has no {protocol} clone link")))?,
             default_branch: item.text("/mainbranch/name"),
             labels: Vec::new(),
             name,
@@ -37,7 +38,8 @@ impl BitbucketCloud<'_> {
 
 impl Repositories for BitbucketCloud<'_> {
     async fn list(&self) -> Outcome<Vec<Repository>> {
-        let items = self.0.client.list(&["repositories", &self.0.source.owner], &[("role", "member")], Paging::NextUrl).await?;
+        let items =
+            self.0.client.list(&["repositories", &self.0.source.owner], &[("role", "member")], Paging::NextUrl).await?;
         items.iter().map(|item| self.repository(item)).collect()
     }
 
@@ -48,7 +50,11 @@ impl Repositories for BitbucketCloud<'_> {
     }
 
     async fn branches(&self, repository: &Repository) -> Outcome<Vec<Branch>> {
-        let first = self.0.client.get(&["repositories", &repository.organization, &repository.name, "refs", "branches"], &[]).await?;
+        let first = self
+            .0
+            .client
+            .get(&["repositories", &repository.organization, &repository.name, "refs", "branches"], &[])
+            .await?;
         let page = self.0.client.read_on(first, Paging::NextUrl, |_| false).await?;
         if page.has_more {
             self.0.warn_of_more(page.items.len(), &format!("branches of {}", repository.name));
@@ -65,6 +71,10 @@ impl Repositories for BitbucketCloud<'_> {
 impl PullRequests for BitbucketCloud<'_> {
     async fn pull_requests(&self) -> Outcome<Option<Vec<PullRequest>>> {
         let Visit { client, source, .. } = self.0;
-        PULL.read_all(client.list_if_found(&["repositories", &source.owner, &source.repo, "pullrequests"], &[], Paging::NextUrl).await?)
+        PULL.read_all(
+            client
+                .list_if_found(&["repositories", &source.owner, &source.repo, "pullrequests"], &[], Paging::NextUrl)
+                .await?,
+        )
     }
 }

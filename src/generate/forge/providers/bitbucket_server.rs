@@ -48,7 +48,8 @@ impl BitbucketServer<'_> {
 
 impl Repositories for BitbucketServer<'_> {
     async fn list(&self) -> Outcome<Vec<Repository>> {
-        let items = self.0.client.list(&["projects", &self.0.source.project, "repos"], FULL_PAGES, Paging::Offset).await?;
+        let items =
+            self.0.client.list(&["projects", &self.0.source.project, "repos"], FULL_PAGES, Paging::Offset).await?;
         Ok(try_join_all(items.iter().map(|item| self.repository(item))).await?.into_iter().flatten().collect())
     }
 
@@ -65,7 +66,10 @@ impl Repositories for BitbucketServer<'_> {
 
     async fn has_path(&self, repository: &Repository, branch: &Branch, path: &str) -> Outcome<bool> {
         let query = [FULL_PAGES, &[("at", &branch.name), ("type", "true")]].concat();
-        self.0.client.finds(&["projects", &repository.organization, "repos", &repository.name, "browse"], path, &query).await
+        self.0
+            .client
+            .finds(&["projects", &repository.organization, "repos", &repository.name, "browse"], path, &query)
+            .await
     }
 }
 

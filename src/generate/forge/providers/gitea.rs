@@ -79,7 +79,9 @@ impl PullRequests for Gitea<'_> {
     async fn pull_requests(&self) -> Outcome<Option<Vec<PullRequest>>> {
         let Visit { client, source, .. } = self.0;
         let query = [FIRST_PAGE, &[("state", "open")]].concat();
-        let Some(reply) = client.get(&["repos", &source.owner, &source.repo, "pulls"], &query).await?.found()? else { return Ok(None) };
+        let Some(reply) = client.get(&["repos", &source.owner, &source.repo, "pulls"], &query).await?.found()? else {
+            return Ok(None);
+        };
         Ok(PULL.read_all(Some(self.items(reply, "pull requests").await?))?.map(|all| pulls::with_labels(all, self.0)))
     }
 }

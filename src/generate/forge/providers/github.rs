@@ -54,14 +54,18 @@ impl Repositories for GitHub<'_> {
     }
 
     async fn has_path(&self, repository: &Repository, branch: &Branch, path: &str) -> Outcome<bool> {
-        self.0.client.finds(&["repos", &repository.organization, &repository.name, "contents"], path, &[("ref", &branch.name)]).await
+        self.0
+            .client
+            .finds(&["repos", &repository.organization, &repository.name, "contents"], path, &[("ref", &branch.name)])
+            .await
     }
 }
 
 impl PullRequests for GitHub<'_> {
     async fn pull_requests(&self) -> Outcome<Option<Vec<PullRequest>>> {
         let Visit { client, source, .. } = self.0;
-        let items = client.list_if_found(&["repos", &source.owner, &source.repo, "pulls"], FULL_PAGES, Paging::Headers).await?;
+        let items =
+            client.list_if_found(&["repos", &source.owner, &source.repo, "pulls"], FULL_PAGES, Paging::Headers).await?;
         Ok(PULL.read_all(items)?.map(|all| pulls::with_labels(all, self.0)))
     }
 }

@@ -26,7 +26,8 @@ pub struct App {
 impl App {
     pub async fn log_in(&self, client: &mut Client, owner: &str) -> Outcome<()> {
         client.credential = Credential::bearer(self.web_token()?);
-        let installation = if self.installation == 0 { installation_of(client, owner).await? } else { self.installation.to_string() };
+        let installation =
+            if self.installation == 0 { installation_of(client, owner).await? } else { self.installation.to_string() };
         // For this one request the controller takes `api` as written, without adding /api/v3.
         let root = if self.api.is_empty() { client.base().as_str() } else { &self.api };
         let url = parse_url(&format!("{}/app/installations/{installation}/access_tokens", root.trim_end_matches('/')))?;
@@ -41,13 +42,18 @@ impl App {
             Ok(PrivateKeyDer::Pkcs8(der)) => KeyPair::from_pkcs8(der.secret_pkcs8_der()),
             _ => return Err(Failure::fails("githubAppPrivateKey is not an RSA key in PEM")),
         };
-        let key = key.map_err(|rejection| Failure::unknown(format!("githubAppPrivateKey cannot be used: {rejection}")))?;
+        let key =
+            key.map_err(|rejection| Failure::unknown(format!("githubAppPrivateKey cannot be used: {rejection}")))?;
         // Dated back, in case GitHub's clock is behind ours.
         let now = chrono::Utc::now().timestamp();
-        let parts = [json!({"alg": "RS256", "typ": "JWT"}), json!({"iss": self.id.to_string(), "iat": now - 30, "exp": now + 120})];
+        let parts = [
+            json!({"alg": "RS256", "typ": "JWT"}),
+            json!({"iss": self.id.to_string(), "iat": now - 30, "exp": now + 120}),
+        ];
         let signed = parts.map(|part| BASE64URL_NOPAD.encode(part.to_string().as_bytes())).join(".");
         let mut signature = vec![0; key.public().modulus_len()];
-        key.sign(&RSA_PKCS1_SHA256, &SystemRandom::new(), signed.as_bytes(), &mut signature).map_err(Failure::unknown)?;
+        key.sign(&RSA_PKCS1_SHA256, &SystemRandom::new(), signed.as_bytes(), &mut signature)
+            .map_err(Failure::unknown)?;
         Ok(format!("{signed}.{}", BASE64URL_NOPAD.encode(&signature)))
     }
 }
@@ -55,5 +61,8 @@ impl App {
 async fn installation_of(client: &Client, owner: &str) -> Outcome<String> {
     let installations = client.list(&["app", "installations"], FULL_PAGES, Paging::Headers).await?;
     let found = installations.iter().find(|each| each.text("/account/login") == owner);
-    Ok(found.ok_or_else(|| Failure::fails(format!("the GitHub App is not installed for {owner}")))?.number("/id")?.to_string())
+    Ok(found
+        .ok_or_else(|| Failure::fails(format!("the GitHub App is not installed for {owner}")))?
+        .number("/id")?
+        .to_string())
 }

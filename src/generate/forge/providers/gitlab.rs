@@ -46,12 +46,17 @@ impl GitLab<'_> {
 impl Repositories for GitLab<'_> {
     async fn list(&self) -> Outcome<Vec<Repository>> {
         let Visit { client, source, .. } = self.0;
-        let (subgroups, shared) = (source.include_subgroups.to_string(), source.include_shared_projects.unwrap_or(true).to_string());
-        let mut query = [FULL_PAGES, &[("include_subgroups", &subgroups), ("with_shared", &shared), ("topic", &source.topic)]].concat();
+        let (subgroups, shared) =
+            (source.include_subgroups.to_string(), source.include_shared_projects.unwrap_or(true).to_string());
+        let mut query =
+            [FULL_PAGES, &[("include_subgroups", &subgroups), ("with_shared", &shared), ("topic", &source.topic)]]
+                .concat();
         query.extend(source.include_archived_repos.then_some(("archived", "true")));
         let first = client.get(&["groups", &source.owner, "projects"], &query).await?;
         // GitLab leaves out the total for long lists, and the controller then stops.
-        let projects = client.read_on(first, Paging::Headers, |page| page.number_in("x-page") < page.number_in("x-total-pages")).await?;
+        let projects = client
+            .read_on(first, Paging::Headers, |page| page.number_in("x-page") < page.number_in("x-total-pages"))
+            .await?;
         if projects.has_more {
             self.0.warn_of_more(projects.items.len(), "projects");
         }
@@ -80,6 +85,8 @@ impl PullRequests for GitLab<'_> {
         let labels = source.labels.join(",");
         let mut query = [FULL_PAGES, &[("labels", &labels), ("state", &source.pull_request_state)]].concat();
         query.retain(|(_, value)| !value.is_empty());
-        PULL.read_all(client.list_if_found(&["projects", &source.project, "merge_requests"], &query, Paging::Headers).await?)
+        PULL.read_all(
+            client.list_if_found(&["projects", &source.project, "merge_requests"], &query, Paging::Headers).await?,
+        )
     }
 }

@@ -15,7 +15,14 @@ pub use self::{
     aws::CodeCommit, azure::Azure, bitbucket_cloud::BitbucketCloud, bitbucket_server::BitbucketServer, gitea::Gitea,
     github::GitHub, gitlab::GitLab,
 };
-use super::{Outcome, access::parse_url, fetch::Visit, http::{Item, Reply}, repositories::{Branch, Repository}, spec::Provider};
+use super::{
+    Outcome,
+    access::parse_url,
+    fetch::Visit,
+    http::{Item, Reply},
+    repositories::{Branch, Repository},
+    spec::Provider,
+};
 
 /// The root of the REST API, from a set's `api`. If that is empty, the provider's public service, where it has one.
 pub fn base_url(provider: Provider, api: &str) -> Outcome<Url> {

@@ -14,7 +14,8 @@ use crate::generate::forge::{
 };
 
 const CODECOMMIT: &str = "CodeCommit_20150413";
-const NO_FOLDER: [&str; 3] = ["RepositoryDoesNotExistException", "CommitDoesNotExistException", "FolderDoesNotExistException"];
+const NO_FOLDER: [&str; 3] =
+    ["RepositoryDoesNotExistException", "CommitDoesNotExistException", "FolderDoesNotExistException"];
 
 pub struct CodeCommit<'a>(pub &'a Visit<'a>);
 
@@ -53,15 +54,20 @@ impl CodeCommit<'_> {
         for tag in &self.0.source.tag_filters {
             tags.entry(&tag.key).or_default().extend(Some(tag.value.as_str()).filter(|value| !value.is_empty()));
         }
-        let filter = |(key, values): (_, Vec<_>)| if values.is_empty() { json!({"Key": key}) } else { json!({"Key": key, "Values": values}) };
-        let input = json!({"ResourceTypeFilters": ["codecommit:repository"], "TagFilters": Vec::from_iter(tags.into_iter().map(filter))});
-        let (tagging, target) = (super::sibling(&self.0.client, "tagging")?, "ResourceGroupsTaggingAPI_20170126.GetResources");
+        let filter = |(key, values): (_, Vec<_>)| {
+            if values.is_empty() { json!({"Key": key}) } else { json!({"Key": key, "Values": values}) }
+        };
+        let filters = Vec::from_iter(tags.into_iter().map(filter));
+        let input = json!({"ResourceTypeFilters": ["codecommit:repository"], "TagFilters": filters});
+        let (tagging, target) =
+            (super::sibling(&self.0.client, "tagging")?, "ResourceGroupsTaggingAPI_20170126.GetResources");
         let items = call_for_all(&tagging, target, input, "ResourceTagMappingList", "PaginationToken").await?;
         Ok(items.iter().filter_map(|item| Some(item.text("/ResourceARN").splitn(6, ':').nth(5)?.to_owned())).collect())
     }
 
     async fn repository(&self, name: &str) -> Outcome<Option<Repository>> {
-        let reply = call(&self.0.client, &format!("{CODECOMMIT}.GetRepository"), &json!({"repositoryName": name})).await?;
+        let reply =
+            call(&self.0.client, &format!("{CODECOMMIT}.GetRepository"), &json!({"repositoryName": name})).await?;
         let item = Item(reply.item()?.0["repositoryMetadata"].clone());
         let (name, default_branch) = (item.required("/repositoryName")?, item.text("/defaultBranch"));
         if default_branch.is_empty() {
@@ -79,7 +85,8 @@ impl CodeCommit<'_> {
 
 fn fips_url(url: &str) -> Outcome<String> {
     let rest = url.strip_prefix("https://git-codecommit.").or(url.strip_prefix("https://git-codecommit-fips."));
-    rest.map(|rest| format!("https://git-codecommit-fips.{rest}")).ok_or_else(|| Failure::fails(format!("{url} has no FIPS form")))
+    rest.map(|rest| format!("https://git-codecommit-fips.{rest}"))
+        .ok_or_else(|| Failure::fails(format!("{url} has no FIPS form")))
 }
 
 impl Repositories for CodeCommit<'_> {
@@ -101,9 +108,12 @@ impl Repositories for CodeCommit<'_> {
     async fn has_path(&self, repository: &Repository, branch: &Branch, path: &str) -> Outcome<bool> {
         let segments: Vec<&str> = path.split('/').filter(|segment| !matches!(*segment, "" | ".")).collect();
         let Some((name, folder)) = segments.split_last() else { return Ok(true) };
-        let input = json!({"repositoryName": repository.name, "commitSpecifier": branch.name, "folderPath": format!("/{}", folder.join("/"))});
+        let folder = format!("/{}", folder.join("/"));
+        let input = json!({"repositoryName": repository.name, "commitSpecifier": branch.name, "folderPath": folder});
         let reply = call(&self.0.client, &format!("{CODECOMMIT}.GetFolder"), &input).await?;
-        let Some(folder) = reply.unless("__type", &NO_FOLDER)?.map(|reply| reply.json()).transpose()? else { return Ok(false) };
+        let Some(folder) = reply.unless("__type", &NO_FOLDER)?.map(|reply| reply.json()).transpose()? else {
+            return Ok(false);
+        };
         let lists = ["/files", "/subFolders", "/subModules", "/symbolicLinks"];
         Ok(lists.iter().flat_map(|list| folder.texts(list, "/relativePath")).any(|entry| entry == *name))
     }

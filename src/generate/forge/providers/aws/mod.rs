@@ -2,13 +2,16 @@
 
 mod codecommit;
 
-use std::{collections::HashMap, path::PathBuf, time::SystemTime};
+use std::{collections::HashMap, path::PathBuf, sync::LazyLock, time::SystemTime};
 
 use aws_sigv4::{
     http_request::{SignableBody, SignableRequest, SigningSettings, sign},
     sign::v4::SigningParams,
 };
-use reqwest::{Method, Request, header::HeaderName};
+use reqwest::{
+    Method, Request,
+    header::{ACCEPT, HeaderName, HeaderValue},
+};
 use url::form_urlencoded;
 
 pub use self::codecommit::CodeCommit;
@@ -37,31 +40,45 @@ struct Keys {
 pub fn access(source: &Source) -> Outcome<Access> {
     let own_region = || variable("AWS_REGION").or_else(|| variable("AWS_DEFAULT_REGION"));
     let region = Some(source.region.clone()).filter(|region| !region.is_empty()).or_else(own_region);
-    let region = region.ok_or_else(|| Failure::unknown("the set leaves the region to the controller's pod; name it in AWS_REGION"))?;
+    let region = region
+        .ok_or_else(|| Failure::unknown("the set leaves the region to the controller's pod; name it in AWS_REGION"))?;
     // It becomes part of a host's name.
     if !region.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') {
         return Err(Failure::fails(format!("{region:?} is not an AWS region")));
     }
     let keys = keys_in(variable).or_else(profile_keys);
-    let keys = keys.ok_or_else(|| Failure::unknown("CodeCommit needs your AWS keys: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"))?;
-    let warning = format!("your AWS identity was used in {region}; it may see other repositories than the controller's does");
+    let keys = keys.ok_or_else(|| {
+        Failure::unknown("CodeCommit needs your AWS keys: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+    })?;
+    let warning =
+        format!("your AWS identity was used in {region}; it may see other repositories than the controller's does");
     let endpoint = Identity { keys, service: "codecommit", region }.endpoint()?;
     Ok(Access { endpoint, app: None, warning: Some(warning) })
 }
 
 fn keys_in(setting: impl Fn(&str) -> Option<String>) -> Option<Keys> {
-    Some(Keys { id: setting("AWS_ACCESS_KEY_ID")?, secret: setting("AWS_SECRET_ACCESS_KEY")?, session: setting("AWS_SESSION_TOKEN") })
+    Some(Keys {
+        id: setting("AWS_ACCESS_KEY_ID")?,
+        secret: setting("AWS_SECRET_ACCESS_KEY")?,
+        session: setting("AWS_SESSION_TOKEN"),
+    })
 }
 
 /// From the shared credentials file, which is read once.
 fn profile_keys() -> Option<Keys> {
-    static SETTINGS: std::sync::LazyLock<Option<HashMap<String, String>>> = std::sync::LazyLock::new(|| {
+    static SETTINGS: LazyLock<Option<HashMap<String, String>>> = LazyLock::new(|| {
         let usual = || Some(etcetera::home_dir().ok()?.join(".aws/credentials"));
-        let file = std::fs::read_to_string(variable("AWS_SHARED_CREDENTIALS_FILE").map(PathBuf::from).or_else(usual)?).ok()?;
+        let file =
+            std::fs::read_to_string(variable("AWS_SHARED_CREDENTIALS_FILE").map(PathBuf::from).or_else(usual)?).ok()?;
         let heading = format!("[{}]", variable("AWS_PROFILE").as_deref().unwrap_or("default"));
         let lines = file.trim_start_matches('\u{feff}').lines().map(str::trim);
         let section = lines.skip_while(|line| *line != heading).skip(1).take_while(|line| !line.starts_with('['));
-        Some(section.filter_map(|line| line.split_once('=')).map(|(key, value)| (key.trim().to_uppercase(), value.trim().to_owned())).collect())
+        Some(
+            section
+                .filter_map(|line| line.split_once('='))
+                .map(|(key, value)| (key.trim().to_uppercase(), value.trim().to_owned()))
+                .collect(),
+        )
     });
     keys_in(|name| SETTINGS.as_ref()?.get(name).cloned())
 }
@@ -70,7 +87,8 @@ impl Identity {
     /// AWS itself, unless the user's `AWS_ENDPOINT_URL` says otherwise.
     fn endpoint(self) -> Outcome<Endpoint> {
         let domain = if self.region.starts_with("cn-") { "amazonaws.com.cn" } else { "amazonaws.com" };
-        let url = variable("AWS_ENDPOINT_URL").unwrap_or_else(|| format!("https://{}.{}.{domain}", self.service, self.region));
+        let url = variable("AWS_ENDPOINT_URL")
+            .unwrap_or_else(|| format!("https://{}.{}.{domain}", self.service, self.region));
         Endpoint::new(parse_url(&url)?, Credential::Aws(self), Trust::System)
     }
 
@@ -82,13 +100,21 @@ impl Identity {
         let Keys { id, secret, session } = self.keys.clone();
         let identity = aws_credential_types::Credentials::new(id, secret, session, None, "syncdeck").into();
         let parameters = SigningParams::builder().identity(&identity).region(&self.region).name(self.service);
-        let parameters = parameters.time(SystemTime::now()).settings(SigningSettings::default()).build().map_err(Failure::unknown)?;
+        let parameters = parameters
+            .time(SystemTime::now())
+            .settings(SigningSettings::default())
+            .build()
+            .map_err(Failure::unknown)?;
         let headers = request.headers().iter().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
         let body = SignableBody::Bytes(request.body().and_then(|body| body.as_bytes()).unwrap_or_default());
-        let signable = SignableRequest::new(request.method().as_str(), request.url().as_str(), headers, body).map_err(Failure::unknown)?;
+        let signable = SignableRequest::new(request.method().as_str(), request.url().as_str(), headers, body)
+            .map_err(Failure::unknown)?;
         let (additions, _) = sign(signable, &parameters.into()).map_err(Failure::unknown)?.into_parts();
         for (name, value) in additions.headers() {
-            request.headers_mut().insert(HeaderName::try_from(name).map_err(Failure::unknown)?, value.parse().map_err(Failure::unknown)?);
+            request.headers_mut().insert(
+                HeaderName::try_from(name).map_err(Failure::unknown)?,
+                value.parse().map_err(Failure::unknown)?,
+            );
         }
         Ok(())
     }
@@ -108,14 +134,23 @@ fn sibling(client: &Client, service: &'static str) -> Outcome<Client> {
 
 pub async fn assume_role(client: &mut Client, role: &str) -> Outcome<()> {
     let sts = sibling(client, "sts")?;
-    let fields = [("Action", "AssumeRole"), ("Version", "2011-06-15"), ("RoleArn", role), ("RoleSessionName", "syncdeck"), ("DurationSeconds", "900")];
+    let fields = [
+        ("Action", "AssumeRole"),
+        ("Version", "2011-06-15"),
+        ("RoleArn", role),
+        ("RoleSessionName", "syncdeck"),
+        ("DurationSeconds", "900"),
+    ];
     let form = form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
-    let mut request = sts.request(Method::POST, sts.base().clone()).header("content-type", "application/x-www-form-urlencoded");
-    // STS answers in JSON if asked to.
-    request = request.headers([(reqwest::header::ACCEPT, reqwest::header::HeaderValue::from_static("text/xml"))].into_iter().collect());
+    let request =
+        sts.request(Method::POST, sts.base().clone()).header("content-type", "application/x-www-form-urlencoded");
+    // STS would answer in JSON if the usual header asked it to.
+    let request = request.headers([(ACCEPT, HeaderValue::from_static("text/xml"))].into_iter().collect());
     let reply = sts.send(request.body(form)).await?.ok()?;
-    let part = |name| reply.element(name).map(str::to_owned).ok_or_else(|| reply.malformed(format!("it has no {name}")));
-    let keys = Keys { id: part("AccessKeyId")?, secret: part("SecretAccessKey")?, session: Some(part("SessionToken")?) };
+    let part =
+        |name| reply.element(name).map(str::to_owned).ok_or_else(|| reply.malformed(format!("it has no {name}")));
+    let keys =
+        Keys { id: part("AccessKeyId")?, secret: part("SecretAccessKey")?, session: Some(part("SessionToken")?) };
     client.credential = Credential::Aws(Identity { keys, ..identity(client)?.clone() });
     Ok(())
 }
