@@ -4,65 +4,37 @@ use serde::Deserialize;
 
 use super::App;
 use crate::{
-    model::{Read, Str},
+    api::argo::generators::{IgnoreRule, Policy, SetSpec},
     systems::argo::{APPLICATION_SET, app::tracking},
     world::World,
 };
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
+#[derive(Deserialize)]
 struct Set {
     spec: SetSpec,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct SetSpec {
-    sync_policy: Policy,
-    ignore_application_differences: Vec<Ignored>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Policy {
-    applications_sync: Str,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Ignored {
-    name: Str,
-    json_pointers: Vec<String>,
-    jq_path_expressions: Vec<String>,
-}
-
-fn set_of(app: &App, world: &World) -> Option<(Str, Read<std::sync::Arc<Set>>)> {
-    let owner = app.meta().controller().filter(|owner| owner.kind == APPLICATION_SET.kind)?;
-    let set = world.existing(&world.refer(APPLICATION_SET, &app.meta().namespace, &owner.name));
-    Some((owner.name.clone(), set.and_then(|set| set.decode())))
+fn set_name(app: &App) -> Option<&str> {
+    app.meta().controller().filter(|owner| owner.kind == APPLICATION_SET.kind).map(|owner| owner.name.as_str())
 }
 
 /// Who will revert a change to auto-sync. A parent reverts only the fields that Git sets.
 pub fn reverts_auto_sync(app: &App, only_adds_a_field: bool, world: &World) -> Option<String> {
-    let Some((name, set)) = set_of(app, world) else {
-        let (parent, when) = parent(app, world)?;
-        return Some(match only_adds_a_field {
-            true => format!("Its parent app {parent} reverts this {when} only if Git sets automated.enabled."),
-            false => format!("Its parent app {parent} reverts this {when} if Git says otherwise."),
-        });
+    let Some(name) = set_name(app) else {
+        let condition = if only_adds_a_field { "only if Git sets automated.enabled" } else { "if Git says otherwise" };
+        return about_parent(app, world, |when| format!("reverts this {when} {condition}"));
     };
-    let set = match set {
+    let set = world.existing(&world.refer(APPLICATION_SET, &app.meta().namespace, name));
+    let set = match set.and_then(|set| set.decode::<Set>()) {
         Ok(set) => set,
         Err(unread) => return Some(format!("Its set {name} may revert this, and could not be read: {unread}.")),
     };
-    let mut ignored =
-        set.spec.ignore_application_differences.iter().filter(|rule| rule.name.is_empty() || rule.name == app.name());
-    if ignored.any(Ignored::covers_auto_sync) {
+    if set.spec.ignore_application_differences.iter().any(|rule| ignores_auto_sync(rule, app)) {
         return None;
     }
-    Some(match set.spec.sync_policy.applications_sync.as_str() {
-        policy @ ("create-only" | "create-delete") => {
-            format!("Its set {name} reverts this unless the controller honours the set's {policy} policy.")
+    Some(match set.spec.sync_policy.applications_sync {
+        Some(Policy::CreateOnly | Policy::CreateDelete) => {
+            format!("Its set {name} reverts this unless the controller honours the set's applicationsSync policy.")
         }
         _ => format!(
             "Its set {name} will revert this: change the template, or list the field in ignoreApplicationDifferences."
@@ -70,22 +42,28 @@ pub fn reverts_auto_sync(app: &App, only_adds_a_field: bool, world: &World) -> O
     })
 }
 
+fn ignores_auto_sync(rule: &IgnoreRule, app: &App) -> bool {
+    const PATHS: [&str; 4] =
+        ["/spec", "/spec/syncPolicy", "/spec/syncPolicy/automated", "/spec/syncPolicy/automated/enabled"];
+    let jq = rule.jq_path_expressions.iter().map(|path| path.trim().replace('.', "/"));
+    (rule.name.is_empty() || rule.name == app.name())
+        && rule.json_pointers.iter().cloned().chain(jq).any(|path| PATHS.contains(&path.as_str()))
+}
+
 /// Who will create the app again once it is deleted.
 pub fn brings_back(app: &App, world: &World) -> Option<String> {
-    match set_of(app, world) {
-        Some((set, _)) => {
-            Some(format!("Its set {set} will create it again at once, for as long as a generator lists it."))
-        }
-        None => {
-            parent(app, world).map(|(parent, when)| format!("Its parent app {parent} will create it again {when}."))
-        }
+    match set_name(app) {
+        Some(set) => Some(format!("Its set {set} will create it again at once, for as long as a generator lists it.")),
+        None => about_parent(app, world, |when| format!("will create it again {when}")),
     }
 }
 
-/// The parent's name, and when it next applies Git.
-fn parent(app: &App, world: &World) -> Option<(Str, &'static str)> {
-    let parent = tracking::parent(&app.object, world).ok()??;
-    Some((parent.name().into(), next_applied(&parent)))
+/// A sentence on what the parent does, given when it next applies Git.
+fn about_parent(app: &App, world: &World, deed: impl FnOnce(&str) -> String) -> Option<String> {
+    Some(match tracking::parent(&app.object, world).transpose()? {
+        Ok(parent) => format!("Its parent app {} {}.", parent.name(), deed(next_applied(&parent))),
+        Err(unread) => format!("A parent app may undo this, and could not be read: {unread}."),
+    })
 }
 
 /// When an app restores a resource that has drifted from Git.
@@ -93,14 +71,5 @@ pub fn next_applied(app: &App) -> &'static str {
     match app.spec.sync_policy.auto_sync() {
         Some(automated) if automated.self_heal => "at once (self-heal)",
         _ => "at its next sync",
-    }
-}
-
-impl Ignored {
-    fn covers_auto_sync(&self) -> bool {
-        const PATHS: [&str; 4] =
-            ["/spec", "/spec/syncPolicy", "/spec/syncPolicy/automated", "/spec/syncPolicy/automated/enabled"];
-        let jq = self.jq_path_expressions.iter().map(|path| path.trim().replace('.', "/"));
-        self.json_pointers.iter().cloned().chain(jq).any(|path| PATHS.contains(&path.as_str()))
     }
 }
