@@ -20,10 +20,13 @@ use crate::{
 
 /// One result for each object.
 pub(super) struct Memo<T: ?Sized> {
-    entries: Mutex<BTreeMap<Ref, (Instant, Arc<Remembered<T>>)>>,
+    entries: Mutex<BTreeMap<Ref, Entry<T>>>,
     /// How long an unused entry is kept.
     patience: Duration,
 }
+
+/// With the time of its last use.
+type Entry<T> = (Instant, Arc<Remembered<T>>);
 
 struct Remembered<T: ?Sized> {
     input: Box<str>,
