@@ -1,12 +1,14 @@
 //! Which columns a list shows, and how wide.
 
 use super::field::Field;
-use crate::model::{Column, Row, Shown, Str};
+use crate::model::{Cell, Column, Row, Shown, Str};
 
 /// The why is what the list is for, so optional columns leave it this much.
 const ROOM_FOR_WHY: u16 = 56;
 const LEAST_FOR_WHY: u16 = 20;
-const LEAST_FOR_NAME: u16 = 18;
+const LEAST_FOR_NAME: u16 = 20;
+/// The width at which a column of states shows only their symbols.
+pub const SYMBOL_ONLY: u16 = 2;
 
 #[derive(Default)]
 pub struct Table {
@@ -14,6 +16,8 @@ pub struct Table {
     namespace: Spread,
     context: Spread,
     kind: Spread,
+    /// What each of the kind's own columns has held.
+    own: Vec<Held>,
     /// Columns that the user asked for, and those dismissed.
     wanted: Vec<(Field, bool)>,
     /// What the last frame showed.
@@ -28,6 +32,13 @@ struct Spread {
     widest: u16,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Held {
+    Nothing,
+    States,
+    Words,
+}
+
 /// What the rows of a list may differ in.
 #[derive(Clone, Copy)]
 pub struct Mixed {
@@ -36,8 +47,15 @@ pub struct Mixed {
 }
 
 pub struct Columns {
-    pub widths: Vec<(Field, u16)>,
+    pub slots: Vec<Slot>,
     pub gap: u16,
+}
+
+pub struct Slot {
+    pub field: Field,
+    pub width: u16,
+    shown: Shown,
+    held: Held,
 }
 
 impl Spread {
@@ -48,11 +66,19 @@ impl Spread {
 }
 
 impl Table {
-    pub fn fit(&mut self, row: &Row) {
+    pub fn fit(&mut self, row: &Row, columns: &[Column]) {
         self.name.fit(&row.key.name);
         self.namespace.fit(&row.key.namespace);
         self.context.fit(&row.key.context);
         self.kind.fit(&row.key.ty.kind);
+        self.own.resize(columns.len(), Held::Nothing);
+        for (held, column) in self.own.iter_mut().zip(columns).filter(|(held, _)| **held == Held::Nothing) {
+            *held = match row.cell(column.id) {
+                Cell::Marked(..) => Held::States,
+                cell if cell.value().is_empty() => Held::Nothing,
+                _ => Held::Words,
+            };
+        }
     }
 
     pub fn flip(&mut self, field: Field) {
@@ -64,67 +90,74 @@ impl Table {
         self.wanted.iter().find(|(each, _)| *each == field).map(|&(_, wanted)| wanted)
     }
 
-    fn rule(&self, field: Field, mixed: Mixed) -> Shown {
+    fn slot(&self, field: Field, held: Held, mixed: Mixed, room: u16) -> Slot {
         let when = |needed| if needed { Shown::Always } else { Shown::OnRequest };
-        self.wish(field).map(when).unwrap_or(match field {
-            Field::Context => when(mixed.contexts),
-            Field::Namespace => when(self.namespace.varies),
-            Field::Kind => when(mixed.kinds),
-            Field::Own(column) => column.shown,
-            Field::Name | Field::Age | Field::Why => Shown::Always,
-            Field::State | Field::Cause => Shown::OnRequest,
-        })
-    }
-
-    fn width_of(&self, field: Field, room: u16) -> u16 {
-        let content = match field {
-            Field::Name => self.name.widest.min(room / 3),
-            Field::Namespace => self.namespace.widest.min(room / 8),
-            Field::Context => self.context.widest.min(room / 7),
-            Field::Kind => self.kind.widest.min(room / 7),
-            Field::Own(column) => column.width.min(room / 4),
-            Field::State => 11,
-            Field::Cause => room / 4,
-            Field::Age | Field::Why => 4,
+        let (shown, width) = match field {
+            Field::Context => (when(mixed.contexts), self.context.widest.min(room / 7)),
+            Field::Kind => (when(mixed.kinds), self.kind.widest.min(room / 7)),
+            Field::Namespace => (when(self.namespace.varies), self.namespace.widest.min(room / 8)),
+            Field::Name => (Shown::Always, self.name.widest.min(room / 3)),
+            Field::State => (Shown::OnRequest, 13),
+            Field::Own(column) if column.shown == Shown::IfWide && held == Held::Nothing => (Shown::OnRequest, column.width),
+            Field::Own(column) => (column.shown, column.width.min(room / 4)),
+            Field::Age | Field::Why => (Shown::Always, 4),
+            Field::Cause => (Shown::OnRequest, room / 4),
         };
-        content.max(field.title().len() as u16)
+        Slot { field, width: width.max(field.title().len() as u16), shown: self.wish(field).map_or(shown, when), held }
     }
 
     /// Shares out the width: the why gets what is left, and at least enough to be of use.
     pub fn lay_out(&mut self, own: &'static [Column], mixed: Mixed, room: u16) -> Columns {
-        let gap = if room < 100 { 1 } else { 2 };
-        let leading = [Field::Context, Field::Kind, Field::Namespace, Field::Name, Field::State];
-        let fields = leading.into_iter().chain(own.iter().map(Field::Own)).chain([Field::Age, Field::Cause]);
-        let mut columns: Vec<_> =
-            fields.map(|field| (field, self.width_of(field, room), self.rule(field, mixed))).collect();
-        let used = |columns: &[(Field, u16, Shown)]| -> u16 {
-            columns.iter().filter(|(.., rule)| *rule == Shown::Always).map(|(_, width, _)| width + gap).sum()
-        };
-        let for_why = |wanted| if self.wish(Field::Why) == Some(false) { 0 } else { wanted };
-        for place in 0..columns.len() {
-            if columns[place].2 == Shown::IfWide
-                && used(&columns) + columns[place].1 + gap + for_why(ROOM_FOR_WHY) <= room
-            {
-                columns[place].2 = Shown::Always;
+        let common = |field| self.slot(field, Held::Words, mixed, room);
+        let own = own.iter().zip(&self.own).map(|(column, &held)| self.slot(Field::Own(column), held, mixed, room));
+        let leading = [Field::Context, Field::Kind, Field::Namespace, Field::Name, Field::State].map(common);
+        let slots = leading.into_iter().chain(own).chain([Field::Age, Field::Cause].map(common)).collect();
+        let mut columns = Columns { slots, gap: if room < 100 { 1 } else { 2 } };
+        let has_why = self.wish(Field::Why) != Some(false);
+        columns.widen(room.saturating_sub(if has_why { ROOM_FOR_WHY } else { 0 }));
+        columns.squeeze(room.saturating_sub(if has_why { LEAST_FOR_WHY } else { 0 }), |field| self.wish(field).is_none());
+        let why = Slot { width: room.saturating_sub(columns.used()), ..common(Field::Why) };
+        columns.slots.push(why);
+        columns.slots.retain(|slot| slot.shown == Shown::Always);
+        self.shown = columns.slots.iter().map(|slot| slot.field).collect();
+        columns
+    }
+}
+
+impl Columns {
+    fn used(&self) -> u16 {
+        self.slots.iter().filter(|slot| slot.shown == Shown::Always).map(|slot| slot.width + self.gap).sum()
+    }
+
+    /// Adds the optional columns that fit.
+    fn widen(&mut self, room: u16) {
+        let mut spare = room.saturating_sub(self.used());
+        for slot in self.slots.iter_mut().filter(|slot| slot.shown == Shown::IfWide) {
+            if let Some(left) = spare.checked_sub(slot.width + self.gap) {
+                (slot.shown, spare) = (Shown::Always, left);
             }
         }
-        let lack = |columns: &[_]| (used(columns) + for_why(LEAST_FOR_WHY)).saturating_sub(room);
-        let missing = lack(&columns);
-        if let Some((_, width, _)) = columns.iter_mut().find(|(field, ..)| *field == Field::Name) {
-            *width = width.saturating_sub(missing).max(LEAST_FOR_NAME.min(*width));
-        }
-        // Still too narrow: the kind's last columns give way, unless the user asked for them.
-        for place in (0..columns.len()).rev() {
-            if lack(&columns) > 0 && matches!(columns[place].0, Field::Own(_)) && self.wish(columns[place].0).is_none()
-            {
-                columns[place].2 = Shown::OnRequest;
+    }
+
+    /// Until they fit: states shrink to their symbols, then names are cut, then the kind's last columns go.
+    fn squeeze(&mut self, room: u16, may_go: impl Fn(Field) -> bool) {
+        let steps: [&dyn Fn(&mut Slot, u16); 3] = [
+            &|slot, _| slot.width = if slot.held == Held::States { SYMBOL_ONLY } else { slot.width },
+            &|slot, lack| {
+                if slot.field == Field::Name {
+                    slot.width = slot.width.saturating_sub(lack).max(LEAST_FOR_NAME.min(slot.width));
+                }
+            },
+            &|slot, _| {
+                if matches!(slot.field, Field::Own(_)) && may_go(slot.field) {
+                    slot.shown = Shown::OnRequest;
+                }
+            },
+        ];
+        for (step, place) in itertools::iproduct!(steps, (0..self.slots.len()).rev()) {
+            if let lack @ 1.. = self.used().saturating_sub(room) {
+                step(&mut self.slots[place], lack);
             }
         }
-        let why = (self.wish(Field::Why) != Some(false)).then(|| (Field::Why, room.saturating_sub(used(&columns))));
-        let chosen =
-            columns.into_iter().filter(|(.., rule)| *rule == Shown::Always).map(|(field, width, _)| (field, width));
-        let widths: Vec<_> = chosen.chain(why).collect();
-        self.shown = widths.iter().map(|&(field, _)| field).collect();
-        Columns { widths, gap }
     }
 }
