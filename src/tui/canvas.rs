@@ -5,6 +5,7 @@ use std::time::Duration;
 use ratatui::{
     buffer::Buffer,
     layout::{Constraint, Margin, Position, Rect},
+    style::Style,
     widgets::{Block, BorderType, Clear, Widget},
 };
 
@@ -198,16 +199,19 @@ impl Canvas<'_> {
 
     /// The width of what a dialog holds, for one that wants `most`.
     pub fn dialog_width(&self, most: u16) -> u16 {
-        most.min(self.buffer.area.width.saturating_sub(6))
+        most.min(self.buffer.area.width.saturating_sub(4))
     }
 
     /// Draws a centred frame for text of up to this size, and returns its inside, margins included. Only it takes clicks.
     pub fn dialog(&mut self, title: Text, context: &str, width: u16, height: u16) -> Rect {
         let mut screen = self.buffer.area;
-        self.buffer.set_style(screen, self.theme.tone(Tone::Dim));
+        // The header stays as it is: data can go stale while a dialog is open.
         screen.cut_top(1);
+        self.buffer.set_style(screen, Style::reset().patch(self.theme.tone(Tone::Dim)));
         screen.cut_bottom(1);
-        let outer = screen.centered(Constraint::Length(width + 4), Constraint::Length(height.saturating_add(2)));
+        // Its top stays put as it grows, so that what the user is reading does not move.
+        screen.cut_top(screen.height.saturating_sub(height + 2).min(screen.height / 7));
+        let outer = screen.cut_top(height + 2).centered_horizontally(Constraint::Length(width + 4));
         let block = Block::bordered().border_type(BorderType::Rounded).border_style(self.theme.part(Part::Border));
         Clear.render(outer, self.buffer);
         block.render(outer, self.buffer);

@@ -75,13 +75,12 @@ impl Drop for Terminal {
     }
 }
 
-/// A panic on any thread ends the program, in a readable terminal: a dashboard without its watchers would look live.
+/// A panic on any thread ends the program. This lets its message be read.
 pub fn restore_on_panic() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         restore();
         report(panic);
-        std::process::exit(101);
     }));
 }
 

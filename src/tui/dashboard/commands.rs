@@ -4,7 +4,8 @@ use itertools::Itertools;
 
 use super::{Dashboard, Effect};
 use crate::{
-    model::{Action, Offer, Str, Text, Tone},
+    model::{Action, Offer, Str, Tone},
+    systems::shared::{EVENTS, YAML},
     text,
     tui::{
         dialog::{Dialog, Menu, Write},
@@ -44,6 +45,7 @@ impl Dashboard {
         // What was being looked up would otherwise open over wherever the user has gone since.
         self.errand = None;
         self.is_leaving &= command == Command::Quit;
+        self.lists.current_mut().is_attended = true;
         match command {
             Command::Filter if self.settings.filters.is_empty() => {
                 self.say("No filter is saved yet; :save-filter NAME saves one.")
@@ -70,8 +72,8 @@ impl Dashboard {
             Command::K9s => self.open_k9s(),
             Command::Web => self.open_web(),
             Command::Logs => self.open_log(),
-            Command::Yaml => self.open_tab_of_selection(crate::systems::shared::YAML.name),
-            Command::Events => self.open_tab_of_selection(crate::systems::shared::EVENTS.name),
+            Command::Yaml => self.open_tab_of_selection(YAML.name),
+            Command::Events => self.open_tab_of_selection(EVENTS.name),
             Command::Diff => self.open_diff(),
             Command::Refresh => self.ask_for(Action::REFRESH),
             Command::HardRefresh => self.ask_for(HARD_REFRESH),
@@ -263,7 +265,7 @@ impl Dashboard {
             }
             (_, mut targets) => match targets.pop() {
                 Some(target) => (target.name.to_string(), Vec::new(), Some(target)),
-                None => return self.say(Text::from("Nothing is selected.")),
+                None => return self.say(Tone::Dim.on("Nothing is selected.")),
             },
         };
         self.dialog = Some(Dialog::Menu(Menu::new(title, offers, about, &self.services).into()));

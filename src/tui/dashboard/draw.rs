@@ -5,7 +5,7 @@ use ratatui::{buffer::Buffer, layout::Rect};
 
 use super::Dashboard;
 use crate::{
-    model::{Row, Shown, State, Text, Tone},
+    model::{Row, Shown, Span, State, Text, Tone},
     systems::Kind,
     text,
     tui::{
@@ -56,7 +56,7 @@ impl Dashboard {
         self.drawn = std::mem::take(&mut canvas.drawn);
     }
 
-    fn notice_lines(&self, width: u16) -> Vec<Vec<crate::model::Span>> {
+    fn notice_lines(&self, width: u16) -> Vec<Vec<Span>> {
         self.notice.as_ref().map(|(notice, _)| wrapped(notice.clone(), width)).unwrap_or_default()
     }
 
@@ -93,7 +93,13 @@ impl Dashboard {
         self.services.fleet.cluster(context).is_ok_and(|cluster| cluster.read_only().is_none())
     }
 
-    fn draw_kinds(&self, canvas: &mut Canvas, line: Rect) {
+    /// A list that flags or rights limit to some namespaces says so, since it is not the whole.
+    fn draw_kinds(&self, canvas: &mut Canvas, mut line: Rect) {
+        let namespaces = self.lists.current().kind.map(|kind| self.services.fleet.namespaces(kind)).unwrap_or_default();
+        if !namespaces.is_empty() {
+            let limit = Tone::Dim.on(format!("only in {} ", text::clip(&text::some_of(namespaces, 2), usize::from(line.width / 4))));
+            line = canvas.put_right(line, &limit);
+        }
         let (tabs, active) = self.lists.tabs();
         canvas.tabs(line, &tabs, active);
     }
@@ -165,6 +171,11 @@ fn row_in_brief(row: &Row, canvas: &mut Canvas) -> Text {
         .map_or(&[][..], |kind| kind.columns)
         .iter()
         .filter(|column| column.shown == Shown::Always);
-    let cells = columns.map(|column| cell_text(Field::Own(column), row, canvas)).filter(|cell| !cell.is_empty());
+    let cells = columns.map(|column| (column, cell_text(Field::Own(column), row, canvas)));
+    let cells = cells.filter(|(_, cell)| !cell.is_empty()).map(|(column, cell)| {
+        // A word explains itself, and a number does not.
+        let is_number = cell.to_string().starts_with(|c: char| c.is_ascii_digit());
+        Tone::Dim.on(if is_number { format!("{} ", column.title.to_lowercase()) } else { String::new() }) + cell
+    });
     cells.reduce(|all, next| all + "  " + next).unwrap_or_default()
 }

@@ -12,7 +12,7 @@ use super::{Dashboard, Effect};
 use crate::{
     fleet::recording,
     model::{Location, Ref, State},
-    systems::argo::web_url,
+    systems::{Kind, argo::web_url},
     text,
     tui::{editor::Handover, job::Job, screen::Screen},
 };
@@ -32,7 +32,7 @@ impl Dashboard {
 
     /// The address is copied as well, since over SSH no browser opens.
     pub(super) fn open_web(&mut self) {
-        let listed = |target: &Ref| crate::systems::Kind::of(&target.ty).is_some();
+        let listed = |target: &Ref| Kind::of(&target.ty).is_some();
         let Some(target) = self.selection().filter(listed).or(self.subject().cloned()) else { return };
         self.look_up(target, "the web address", web_url, |dashboard, url| {
             let opened = tokio::process::Command::new(OPENER)
@@ -50,10 +50,17 @@ impl Dashboard {
     fn object_to_hand_over(&mut self) -> Option<Ref> {
         let target = self.selection()?;
         let barred = match self.services.fleet.cluster(&target.context) {
+            _ if self.services.fleet.access().is_none() => Some("there is no real cluster behind these rows".to_owned()),
             Ok(cluster) => cluster.read_only().map(str::to_owned),
             Err(unread) => Some(unread.to_string()),
         };
         barred.inspect(|why| self.complain(format!("Other programs are off: {why}"))).is_none().then_some(target)
+    }
+
+    /// The program finds the context in the same kubeconfig.
+    fn step_out(&mut self, mut program: Command) {
+        program.envs(self.services.fleet.access().and_then(|access| access.kubeconfig.as_ref()).map(|path| ("KUBECONFIG", path)));
+        self.effects.push(Effect::Run(program, None));
     }
 
     pub(super) fn open_k9s(&mut self) {
@@ -68,7 +75,8 @@ impl Dashboard {
                 let mut k9s = Command::new("k9s");
                 k9s.arg(format!("--context={context}")).arg(format!("--command={resource} /{name}"));
                 k9s.args((!namespace.is_empty()).then(|| format!("--namespace={namespace}")));
-                dashboard.effects.push(Effect::Run(k9s, None));
+                k9s.args(dashboard.services.fleet.access().and_then(|access| access.impersonate.as_ref()).map(|user| format!("--as={user}")));
+            dashboard.step_out(k9s);
             },
         );
     }
@@ -79,7 +87,7 @@ impl Dashboard {
             Ok([program, arguments @ ..]) => {
                 let mut command = Command::new(program);
                 command.args(arguments);
-                self.effects.push(Effect::Run(command, None));
+                self.step_out(command);
             }
             Ok([]) => {}
             Err(why) => self.complain(why),

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::{Frame, Press, Reply};
 use crate::{
     model::{Entry, Link, Offer, Page, Read, Ref, Tone, Unread},
-    systems::Kind,
+    systems::{Kind, shared::unread_note},
     text,
     tui::{
         canvas::{Canvas, hint},
@@ -92,7 +92,7 @@ fn page(offers: &[Offer], barred: Vec<Option<String>>, unread: Option<&Unread>) 
     let mut page = Page::default();
     page.table(&[], entries);
     match unread {
-        Some(unread) => page.paragraph(crate::systems::shared::unread_note("its actions", unread)),
+        Some(unread) => page.paragraph(unread_note("its actions", unread)),
         None if offers.is_empty() => page.paragraph(Tone::Dim.on("No action fits here.")),
         None => {}
     }

@@ -9,6 +9,7 @@ mod write;
 use crossterm::event::KeyEvent;
 pub use menu::Menu;
 pub use question::Question;
+use ratatui::layout::Rect;
 pub use write::Write;
 
 use super::{
@@ -18,7 +19,7 @@ use super::{
     services::Services,
     theme::Picker,
 };
-use crate::model::{Offer, Text};
+use crate::{model::{Offer, Text, Tone}, text};
 
 pub enum Dialog {
     Write(Box<Write>),
@@ -60,7 +61,7 @@ impl Frame<'_> {
         body: &mut LivePage,
         selectable: bool,
         services: &Services,
-    ) -> ratatui::layout::Rect {
+    ) -> Rect {
         let width = canvas.dialog_width(self.width);
         body.update(services, width + 2);
         let heights: Vec<_> = self.hints.iter().map(|hints| canvas.flow(hints, width).len() as u16).collect();
@@ -71,8 +72,11 @@ impl Frame<'_> {
             canvas.hints(area.cut_bottom(height).padded(), hints);
         }
         let extra = area.cut_bottom(self.extra).padded();
-        area.cut_bottom(1);
+        let gap = area.cut_bottom(1).padded();
         body.pager.draw(canvas, area, selectable);
+        if let below @ 1.. = body.pager.lines_below() {
+            canvas.put_right(gap, &Tone::Accent.on(format!("↓ {}", text::plural(below, "more line"))));
+        }
         extra
     }
 }

@@ -1,5 +1,7 @@
 //! Draws the visible part of a list.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 use ratatui::layout::Rect;
 
@@ -8,11 +10,12 @@ use super::{
     field::verdict,
     outline::Line,
     rows::Sort,
-    table::{Columns, Mixed},
+    table::{Columns, Mixed, SYMBOL_ONLY, Slot},
     tally::Tally,
 };
 use crate::{
-    model::{Cell, Fill, Row, State, Text, Tone},
+    model::{Cell, Fill, Row, Span, State, Text, Tone},
+    systems::Kind,
     text,
     tui::{
         canvas::{Canvas, Click, Cut},
@@ -21,9 +24,6 @@ use crate::{
         theme::Part,
     },
 };
-
-/// A mark and a state's symbol, with a space after them.
-const GUTTER: u16 = 3;
 
 impl List {
     /// `is_final` says whether every row is judged.
@@ -48,14 +48,15 @@ impl List {
         }
         let mixed =
             Mixed { kinds: self.kind.is_none(), contexts: !standing.0.iter().map(|(context, _)| context).all_equal() };
-        let columns = self.table.lay_out(self.columns(), mixed, area.width.saturating_sub(GUTTER + 1));
+        let (own, room) = (self.columns(), area.width.saturating_sub(self.gutter() + 1));
+        let columns = self.table.lay_out(own, mixed, room);
         self.draw_titles(canvas, area.cut_top(1), &columns);
         self.height = area.height.into();
         self.top = self.window().start;
         self.drawn = self.visible().collect();
         for ((line, place), index) in self.drawn.iter().zip(area.rows()).zip(self.top..) {
             match line {
-                Line::Row(row) => self.draw_row(canvas, place, row, &columns),
+                Line::Row(row) => self.draw_row(canvas, place, row, self.outline.is_headed(index), &columns),
                 Line::Heading { name, size, tally, open } => {
                     self.draw_heading(canvas, place, name, *size, *tally, *open)
                 }
@@ -111,6 +112,7 @@ impl List {
             _ if standing.has_gaps() => {
                 Tone::Dim.on(format!("What could not be read is unknown, not empty. {elsewhere}"))
             }
+            _ if standing.is_stale() => Tone::Dim.on("There were none when the server last answered."),
             _ if only_problems => State::Ok.mark("No problems.") + Tone::Dim.on(format!(" {back} shows the rest.")),
             _ => Tone::Dim.on(format!("There are no {title} in the watched namespaces. New ones will show up here.")),
         }
@@ -129,24 +131,31 @@ impl List {
         }
     }
 
+    /// A mark, the line that ties a row to its heading, and a state's symbol.
+    fn gutter(&self) -> u16 {
+        if self.rows.sieve().group_by.is_some() { 5 } else { 3 }
+    }
+
     fn draw_titles(&self, canvas: &mut Canvas, mut line: Rect, columns: &Columns) {
-        line.cut_left(GUTTER);
-        for &(field, width) in &columns.widths {
-            let tone = if self.rows.sort().by == field { Tone::Accent } else { Tone::Dim };
-            canvas.put_aligned(line.cut_left(width), field, &tone.on(field.title()));
+        line.cut_left(self.gutter());
+        for slot in &columns.slots {
+            let tone = if self.rows.sort().by == slot.field { Tone::Accent } else { Tone::Dim };
+            let title = slot.field.title();
+            canvas.put_cell(line.cut_left(slot.width), slot, tone.on(text::split_at_width(&title, slot.width.into()).0));
             line.cut_left(columns.gap);
         }
     }
 
-    fn draw_row(&self, canvas: &mut Canvas, line: Rect, row: &Row, columns: &Columns) {
+    fn draw_row(&self, canvas: &mut Canvas, line: Rect, row: &Row, is_member: bool, columns: &Columns) {
         let (mut rest, state, is_marked) = (line, verdict(row, canvas.now), self.marks.contains(&row.key));
-        canvas.write(rest.cut_left(1), if is_marked { "•" } else { "" }, Tone::Accent);
-        canvas.write(rest.cut_left(GUTTER - 1), state.map_or("·", State::symbol), state.map_or(Tone::Dim, State::tone));
-        for &(field, width) in &columns.widths {
-            let place = rest.cut_left(width);
+        let mut gutter = rest.cut_left(self.gutter());
+        canvas.write(gutter.cut_left(1), if is_marked { "•" } else { "" }, Tone::Accent);
+        let gutter = canvas.write(gutter, if is_member { "│ " } else { "" }, Tone::Dim);
+        canvas.write(gutter, state.map_or("·", State::symbol), state.map_or(Tone::Dim, State::tone));
+        for slot in &columns.slots {
+            let cell = cell_text(slot.field, row, canvas);
+            canvas.put_cell(rest.cut_left(slot.width), slot, cell);
             rest.cut_left(columns.gap);
-            let cell = cell_text(field, row, canvas);
-            canvas.put_aligned(place, field, &cell);
         }
         if is_marked {
             canvas.paint(line, Part::Marked);
@@ -157,7 +166,7 @@ impl List {
         let group = self.rows.groups().get(name).map_or(&[][..], |group| &group.rows);
         let kind = self
             .kind
-            .or_else(|| group.iter().map(|row| &row.key.ty).all_equal_value().ok().and_then(crate::systems::Kind::of));
+            .or_else(|| group.iter().map(|row| &row.key.ty).all_equal_value().ok().and_then(Kind::of));
         let size = text::plural(size, kind.map_or("object", |kind| kind.name));
         let field = self.rows.sieve().group_by.unwrap_or(Field::Name);
         let name = match name {
@@ -193,7 +202,22 @@ pub fn cell_text(field: Field, row: &Row, canvas: &mut Canvas) -> Text {
 }
 
 impl Canvas<'_> {
-    fn put_aligned(&mut self, place: Rect, field: Field, cell: &Text) {
-        _ = if field == Field::Age { self.put_right(place, cell) } else { self.put(place, &cell.0) };
+    fn put_cell(&mut self, place: Rect, slot: &Slot, cell: Text) {
+        let (Some(Span { text: words, tone }), width) = (cell.0.first(), usize::from(slot.width)) else { return };
+        match slot.field {
+            Field::Age => self.put_right(place, &cell),
+            Field::Name | Field::Namespace | Field::Context => self.write(place, &clip_middle(words, width), *tone),
+            _ if slot.width == SYMBOL_ONLY => self.write(place, text::split_at_width(words, width).0, *tone),
+            _ => self.put(place, &cell.0),
+        };
     }
+}
+
+/// Names tend to differ at their ends: `checkout-…ging-eu`.
+fn clip_middle(name: &str, width: usize) -> Cow<'_, str> {
+    if name.len() <= width || !name.is_ascii() || width < 3 {
+        return name.into();
+    }
+    let tail = width / 2;
+    format!("{}…{}", &name[..width - tail - 1], &name[name.len() - tail..]).into()
 }

@@ -40,6 +40,8 @@ pub struct List {
     marks: BTreeSet<Ref>,
     /// `None` keeps the cursor at the top while the first rows arrive and sort themselves.
     anchor: Option<Spot>,
+    /// Whether any key was pressed here. Until then the view stays at the top, where new trouble shows.
+    pub is_attended: bool,
     cursor: usize,
     top: usize,
     height: usize,
@@ -58,7 +60,7 @@ impl List {
             table,
             filter_text,
             marks,
-            anchor: None,
+            anchor: None, is_attended: false,
             cursor: 0,
             top: 0,
             height: 0,
@@ -86,9 +88,10 @@ impl List {
     }
 
     fn apply(&mut self, changes: &[(&Ref, Option<&Arc<Row>>)], now: Time) {
+        let columns = self.columns();
         for (key, row) in changes {
             match row {
-                Some(row) => self.table.fit(row),
+                Some(row) => self.table.fit(row, columns),
                 None => _ = self.marks.remove(key),
             }
         }
@@ -100,8 +103,11 @@ impl List {
     fn follow(&mut self, otherwise: usize) {
         self.outline.rebuild(&self.rows);
         let found = self.anchor.as_ref().map_or(Some(0), |spot| self.outline.find(spot, &self.rows));
+        let found = found.filter(|&index| self.is_attended || index < self.height.max(1));
         let index = found.unwrap_or(otherwise).min(self.outline.len().saturating_sub(1));
-        self.top = index.saturating_sub(self.cursor.saturating_sub(self.top));
+        if self.top > 0 || index >= self.height {
+            self.top = index.saturating_sub(self.cursor.saturating_sub(self.top));
+        }
         self.cursor = index;
         if found.is_none() {
             self.anchor = self.line().map(|line| line.spot());
@@ -136,7 +142,7 @@ impl List {
 
     pub fn go(&mut self, motion: Motion) {
         self.cursor = motion.from(self.cursor, self.height, self.outline.len().saturating_sub(1));
-        self.top = self.window().start;
+        (self.top, self.is_attended) = (self.window().start, true);
         self.pin();
     }
 
@@ -216,7 +222,7 @@ impl List {
 
     /// The same field again ends the grouping.
     pub fn group_by(&mut self, field: Field, now: Time) {
-        (self.outline, self.anchor) = Default::default();
+        self.anchor = None;
         self.resift(now, |sieve| sieve.group_by = Some(field).filter(|_| sieve.group_by != Some(field)));
         self.pin();
     }
@@ -249,6 +255,10 @@ impl List {
 
     fn resift(&mut self, now: Time, change: impl FnOnce(&mut Sieve)) {
         self.rows.resift(now, change);
+        self.outline = Outline::default();
         self.follow(0);
+        if self.anchor.is_some() {
+            self.pin();
+        }
     }
 }

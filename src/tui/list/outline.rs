@@ -97,8 +97,16 @@ impl Outline {
         }
     }
 
+    fn section_at(&self, index: usize) -> Option<&Section> {
+        self.sections[..self.sections.partition_point(|section| section.start <= index)].last()
+    }
+
+    pub fn is_headed(&self, index: usize) -> bool {
+        self.section_at(index).is_some_and(|section| section.headed)
+    }
+
     pub fn line(&self, index: usize, rows: &Rows) -> Option<Line> {
-        let section = self.sections[..self.sections.partition_point(|section| section.start <= index)].last()?;
+        let section = self.section_at(index)?;
         let group = rows.groups().get(&section.name).filter(|_| index < self.length)?;
         match (index - section.start).checked_sub(usize::from(section.headed)) {
             Some(place) => group.rows.get(place).cloned().map(Line::Row),

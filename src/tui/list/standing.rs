@@ -1,5 +1,9 @@
 //! How far rows can be trusted, in words. Each way of not knowing has its own.
 
+use std::mem::discriminant;
+
+use itertools::Itertools;
+
 use crate::{
     fleet::ListStatus,
     model::{State, Str, Text, Tone},
@@ -40,6 +44,10 @@ impl Standing {
                 .any(|status| matches!(status, ListStatus::Discovering | ListStatus::Loading { counted: false, .. }))
     }
 
+    pub fn is_stale(&self) -> bool {
+ self.any(|status| matches!(status, ListStatus::Stale { .. }))
+}
+
     pub fn has_gaps(&self) -> bool {
         self.any(|status| matches!(status, ListStatus::Unreadable(_)))
     }
@@ -56,7 +64,7 @@ impl Standing {
             statuses().find(|status| matches!(status, ListStatus::Stale { .. }))
         {
             State::Attention.mark(format!("stale for {}{}", canvas.age(*since), because(cause)))
-        } else if let Some(so_far) = loaded.reduce(|sum, each| sum + each) {
+        } else if let Some(so_far) = loaded.max() {
             State::Progressing.mark(format!("loading {}…", text::count(so_far)))
         } else if self.is_loading() {
             State::Progressing.mark("connecting…")
@@ -83,8 +91,11 @@ impl Standing {
             }
             _ => None,
         };
-        let mut warnings: Vec<_> = self.0.iter().filter_map(warning).collect();
-        warnings.dedup();
-        warnings
+        // Every kind of a context goes stale for the same reason.
+        let once = |(context, status): &&(Str, ListStatus)| match status {
+            ListStatus::Unreadable(why) => (context.clone(), discriminant(status), why.to_string()),
+            _ => (context.clone(), discriminant(status), String::new()),
+        };
+        self.0.iter().unique_by(once).filter_map(warning).collect()
     }
 }

@@ -99,7 +99,7 @@ impl Write {
             }
             (Focus::Field(..), _) => vec![Some(lead(Command::Open, "done")), cancel],
             (Focus::Name(typed), _) => {
-                let confirm = (is_open && self.can_start()).then(|| lead(Command::Open, "confirm"));
+                let confirm = (is_open && self.can_start() && self.is_the_name(typed)).then(|| lead(Command::Open, "confirm"));
                 let choices = self.has_choices().then(|| aside(Command::NextTab, "choices"));
                 vec![cancel, choices, instead.filter(|_| typed.text().is_empty()).or(confirm)]
             }

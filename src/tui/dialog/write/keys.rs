@@ -42,7 +42,7 @@ impl Write {
             (_, _, Some(motion)) => self.body.pager.scroll(motion),
             (Focus::Choices, Some(command), _) => return self.choose(command, press, services),
             (Focus::Name(_), Some(Command::Back), _) => return Reply::Close,
-            (Focus::Name(_), Some(Command::Open), _) => return self.enter(services),
+            (Focus::Name(_), Some(Command::Open), _) => return self.enter(press, services),
             (Focus::Name(_), Some(Command::NextTab | Command::PreviousTab), _)
             | (_, Some(Command::Back | Command::Quit), _) => {
                 self.focus = Focus::Choices;
@@ -86,6 +86,10 @@ impl Write {
         }
     }
 
+    pub(super) fn is_the_name(&self, typed: &Input) -> bool {
+ self.name_to_type().is_some_and(|name| name == typed.text())
+}
+
     fn ask_for_name(&mut self) {
         if self.can_start() && self.name_to_type().is_some() {
             self.focus = Focus::Name(Input::new(""));
@@ -97,7 +101,7 @@ impl Write {
             (Command::Back | Command::Quit, _)
             | (Command::Open, Stage::Finished(_))
             | (Command::Decline, Stage::Ready) => return Reply::Close,
-            (Command::Open, _) => return self.enter(services),
+            (Command::Open, _) => return self.enter(press, services),
             (Command::Decline, Stage::Running(run, _)) => run.cancel(),
             (Command::Decline, Stage::Asking(_)) => {
                 self.preview.clone().into_iter().for_each(|preview| self.planned(preview, services))
@@ -121,12 +125,10 @@ impl Write {
     }
 
     /// Confirms with a typed name, or else takes the better way that the plan offers.
-    fn enter(&mut self, services: &Services) -> Reply {
+    fn enter(&mut self, press: Press, services: &Services) -> Reply {
         match (&self.focus, self.preview.as_ref().and_then(Preview::instead)) {
             (Focus::Name(typed), _) if !typed.text().is_empty() => {
-                if self.can_start()
-                    && self.gate.is_open()
-                    && self.name_to_type().is_some_and(|name| name == typed.text())
+                if self.can_start() && self.gate.admits(press) && self.is_the_name(typed)
                 {
                     self.start(services);
                 }

@@ -1,0 +1,48 @@
+//! An operator's tasks on the demo, each in the fewest keys from its row.
+
+use super::{ESC, Looks};
+use crate::support::{Terminal, syncdeck};
+
+/// With the cursor on this row.
+fn demo_at(kind: &str, name: &str) -> Terminal {
+    let mut terminal = syncdeck().terminal("--demo", 160, 45);
+    terminal.wait_for("● live").press(&format!(":{kind} name={name}\r")).wait_for_cursor(name);
+    terminal
+}
+
+#[test]
+fn the_last_log_of_a_deleted_hook_is_one_key_away_and_each_earlier_one_another() {
+    let mut terminal = demo_at("app", "billing");
+    terminal.wait_for("retry 2 of 2").press("l").wait_for("‹ attempt 2 of 3").wait_for("already exists");
+    terminal.press("[").wait_for("attempt 1 of 3 ›").wait_for("already exists").press("s").wait_for("saved");
+}
+
+#[test]
+fn a_stuck_sync_is_terminated_and_replaced_in_three_keys() {
+    let mut terminal = demo_at("app", "storefront");
+    terminal.wait_for("cannot pull").press("s").wait_for("enter Terminate").press("\r").wait_for("y confirm").press("y");
+    terminal.wait_without("╭").wait_for("✓ storefront");
+}
+
+#[test]
+fn a_sync_with_prune_takes_three_keys_and_a_name() {
+    let mut terminal = demo_at("app", "inventory");
+    terminal.press("sp").wait_for("Type inventory to confirm").wait_for("PersistentVolumeClaim/stock-cache-data");
+    terminal.press("inventory").wait_for("enter confirm").press("\r").wait_for("✓ inventory");
+}
+
+#[test]
+fn a_held_rollout_shows_in_one_key_and_its_blocker_in_another() {
+    let mut terminal = demo_at("appset", "checkout");
+    terminal.wait_for("Held").press("\r").wait_for("waits for step 2").wait_for("enter open");
+    terminal.press("\r").wait_for("checkout › checkout-staging-eu").press(ESC).wait_for("waits for step 2");
+    terminal.press("l").wait_for("› log").wait_for("could not obtain lock");
+}
+
+#[test]
+fn the_selector_that_left_a_cluster_out_shows_in_two_keys_and_a_draft_changes_it() {
+    let mut terminal = demo_at("appset", "addons");
+    terminal.press("\r3").wait_for("lacks label").wait_for("e what if");
+    terminal.press("e").wait_for("to the preview").press("[").wait_without("lacks label");
+    terminal.press(ESC).wait_for("discard the draft").press(ESC).wait_for("lacks label");
+}
