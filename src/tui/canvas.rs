@@ -144,24 +144,29 @@ impl Canvas<'_> {
     }
 
     /// A row of tabs, scrolled so that the active one shows.
-    pub fn tabs(&mut self, mut line: Rect, tabs: &[(Text, Click)], active: usize) {
-        let width = |tabs: &[(Text, Click)]| tabs.iter().map(|(label, _)| width_of(&label.0) + 2).sum::<u16>();
-        let up_to_active = &tabs[..tabs.len().min(active + 2)];
-        let first = (0..active).find(|&first| width(&up_to_active[first..]) < line.width).unwrap_or(active);
+    pub fn tabs(&mut self, mut line: Rect, tabs: &[(Text, Click)], active: Option<usize>) {
+        let wanted = active.unwrap_or(0);
+        let spaced = |tabs: &[(Text, Click)], gap| tabs.iter().map(|(label, _)| width_of(&label.0) + gap).sum::<u16>();
+        let gap = if spaced(tabs, 2) > line.width && spaced(tabs, 1) <= line.width { 1 } else { 2 };
+        let width = |tabs| spaced(tabs, gap);
+        let up_to_active = &tabs[..tabs.len().min(wanted + 2)];
+        let first = (0..wanted).find(|&first| width(&up_to_active[first..]) < line.width).unwrap_or(wanted);
         if first > 0 {
             self.write(line.cut_left(1), "‹", Tone::Dim);
         }
         for (place, (label, click)) in tabs.iter().enumerate().skip(first) {
-            if place > active && width_of(&label.0) + 2 > line.width {
+            if place > wanted && width_of(&label.0) + gap > line.width {
                 self.write(line.cut_right(1), "›", Tone::Dim);
                 break;
             }
-            let area = line.cut_left(width_of(&label.0) + 2);
-            if place == active {
-                self.write(area.padded(), &label.to_string(), Tone::Plain);
+            line.cut_left(1);
+            let area = line.cut_left(width_of(&label.0));
+            line.cut_left(gap - 1);
+            if Some(place) == active {
+                self.write(area, &label.to_string(), Tone::Plain);
                 self.paint(area, Part::ActiveTab);
             } else {
-                self.put(area.padded(), &label.0);
+                self.put(area, &label.0);
             }
             self.on_click(area, *click);
         }

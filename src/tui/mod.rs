@@ -32,7 +32,7 @@ use tokio::{
 };
 
 use crate::{
-    fleet::{Feed, Fleet},
+    fleet::{Feed, Fleet, RowChange},
     model::Ref,
     settings::Settings,
 };
@@ -41,6 +41,8 @@ use crate::{
 const FRAME: Duration = Duration::from_millis(16);
 /// The same for counts, which in a large fleet never rest.
 const COUNTS_FRAME: Duration = Duration::from_millis(250);
+/// A batch costs a pass over the list however small it is, so in a burst changes are left to gather this long.
+const FEED_GAP: Duration = Duration::from_millis(10);
 
 /// Runs the dashboard until the user leaves, on the list or on the object given.
 pub async fn run(fleet: Fleet, settings: Settings, open: Option<Ref>) -> io::Result<()> {
@@ -61,6 +63,7 @@ async fn event_loop(dashboard: &mut Dashboard, mut feed: Feed, mut interrupt: Si
     let mut terminal = Terminal::take(dashboard.wants_mouse())?;
     let wake = dashboard.services.wake.clone();
     let mut pace = Pace { drawn_at: Instant::now(), due: Some(Instant::now()) };
+    let mut fed_at = Instant::now() - FEED_GAP;
     loop {
         if pace.due.is_some_and(|due| due <= Instant::now()) {
             dashboard.update();
@@ -92,13 +95,21 @@ async fn event_loop(dashboard: &mut Dashboard, mut feed: Feed, mut interrupt: Si
             },
             () = wake.notified() => pace.draw_within(FRAME),
             () = std::future::ready(()), if dashboard.is_behind() => pace.note(dashboard.catch_up()),
-            batch = feed.next() => {
+            batch = next_batch(&mut feed, fed_at) => {
+                fed_at = Instant::now();
                 dashboard.receive(batch, || feed.next().now_or_never());
                 pace.note(dashboard.catch_up());
             }
             () = sleep_until(pace.due.unwrap_or(pace.drawn_at)), if pace.due.is_some() => {}
         }
     }
+}
+
+async fn next_batch(feed: &mut Feed, fed_at: Instant) -> Vec<RowChange> {
+    if fed_at.elapsed() < FEED_GAP {
+        sleep_until(fed_at + FEED_GAP).await;
+    }
+    feed.next().await
 }
 
 /// When to draw.

@@ -6,7 +6,7 @@ use ratatui::{buffer::Buffer, layout::Rect};
 use super::Dashboard;
 use crate::{
     model::{Row, Shown, Span, State, Text, Tone},
-    systems::Kind,
+    systems::{self, Kind},
     text,
     tui::{
         canvas::{Canvas, Click, Cut, Drawn, Hint, hint, width_of},
@@ -46,7 +46,10 @@ impl Dashboard {
             Some(Dialog::Write(write)) => write.draw(canvas, &self.services),
             Some(Dialog::Menu(menu)) => menu.draw(canvas, &self.services),
             Some(Dialog::Question(question)) => question.draw(canvas, &self.services),
-            Some(Dialog::Themes(picker)) => picker.draw(&self.themes, canvas.buffer.area, canvas.buffer),
+            Some(Dialog::Themes(picker)) => {
+ picker.draw(&self.themes, canvas.buffer.area, canvas.buffer);
+ canvas.hints(footer.padded(), &[(Command::Open, Tone::Dim.on("keep")), (Command::Back, Tone::Dim.on("cancel"))]);
+}
             None => {}
         }
         for (line, place) in notice.iter().zip(footer.padded().rows()).filter(|_| self.prompt.is_none()) {
@@ -87,21 +90,24 @@ impl Dashboard {
             let name = text::clip(context, (usize::from(line.width) / (2 * watched.len() + 1)).max(8));
             room = canvas.put(room, &(Tone::Strong.on(format!("  {name}")) + Tone::Dim.on(lock) + " " + freshness).0);
         }
+        let kinds = systems::kinds().filter(|kind| self.lists.current().kind.is_none_or(|own| own.ty == kind.ty));
+        let namespaces = text::some_of(kinds.flat_map(|kind| fleet.namespaces(kind)).unique(), 3);
+        if !namespaces.is_empty() {
+            canvas.write(room, &format!("  only in {namespaces}"), Tone::Dim);
+        }
     }
 
     fn is_writable(&self, context: &str) -> bool {
         self.services.fleet.cluster(context).is_ok_and(|cluster| cluster.read_only().is_none())
     }
 
-    /// A list that flags or rights limit to some namespaces says so, since it is not the whole.
+    /// The kinds may scroll, and the problems stay in sight.
     fn draw_kinds(&self, canvas: &mut Canvas, mut line: Rect) {
-        let namespaces = self.lists.current().kind.map(|kind| self.services.fleet.namespaces(kind)).unwrap_or_default();
-        if !namespaces.is_empty() {
-            let limit = Tone::Dim.on(format!("only in {} ", text::clip(&text::some_of(namespaces, 2), usize::from(line.width / 4))));
-            line = canvas.put_right(line, &limit);
-        }
         let (tabs, active) = self.lists.tabs();
-        canvas.tabs(line, &tabs, active);
+        let Some((problems, kinds)) = tabs.split_last() else { return };
+        let place = line.cut_right(width_of(&problems.0.0) + 2);
+        canvas.tabs(line, kinds, Some(active).filter(|&active| active < kinds.len()));
+        canvas.tabs(place, std::slice::from_ref(problems), active.checked_sub(kinds.len()));
     }
 
     /// The way here, and beside it how the object in front stands.

@@ -9,7 +9,7 @@ use crate::{
         dialog::{Dialog, Question},
         job::Job,
         page::LivePage,
-        screen::{Details, FullLog, Listing, Screen, find_log},
+        screen::{Details, FullLog, Listing, Screen, find_log, is_printed_by},
     },
     world::World,
 };
@@ -126,7 +126,7 @@ impl Dashboard {
             None => self.lists.current().targets(),
         };
         let diff_tab = |target: &Ref| {
-            systems::tabs(&target.ty).into_iter().find(|tab| tab.command.is_some_and(|(command, _)| command == "diff"))
+            systems::tabs(&target.ty).into_iter().find(|tab| is_printed_by(tab, "diff"))
         };
         if targets.len() < 2 {
             let candidates = [targets.pop(), self.selection(), self.subject().cloned()];

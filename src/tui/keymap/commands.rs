@@ -43,21 +43,21 @@ macro_rules! commands {
 }
 
 commands! {
-    "Moving" {
-        Up [Everywhere] "k up" "up" "Move up";
-        Down [Everywhere] "j down" "down" "Move down";
-        PageUp [Everywhere, Editor] "pageup ctrl-b" "page up" "Move up a page";
-        PageDown [Everywhere, Editor] "pagedown ctrl-f" "page down" "Move down a page";
-        Top [Everywhere] "g home" "top" "Go to the top";
-        Bottom [Everywhere] "G end" "end" "Go to the end";
-        Left [Details, Log] "left" "left" "Go to the previous tab; in a log, scroll left";
-        Right [Details, Log] "right" "right" "Go to the next tab; in a log, scroll right";
-        Open [Everywhere] "enter" "open" "Open what is selected, or take a finding's next step";
-        Back [Everywhere, Editor] "esc" "back" "Go back; in a list, drop the filter, then the marks";
-        NextTab [Everywhere] "tab" "tabs" "Go to the next tab; in a list, open the row's hooks, rollout or steps";
-        PreviousTab [Everywhere] "shift-tab" "tabs" "Go to the previous tab";
-        Earlier [List, Details, Log] "[" "earlier" "Show the earlier attempt or version; in a list, the previous kind";
-        Later [List, Details, Log] "]" "later" "Show the later attempt or version; in a list, the next kind";
+    "Looking" {
+        Logs [List, Details] "l" "logs" "Open the log that shows the cause, at its end";
+        Yaml [List, Details] "y" "yaml" "Show the YAML";
+        Events [List, Details] "E" "events" "Show the events";
+        Diff [List, Details] "v" "diff" "Show the diff; for several apps, with equal changes folded";
+        Edit [Details] "e" "what if" "Try a change in an editor, without applying it";
+        Copy [List, Details, Log] "c" "copy" "Copy the names, the page or the log";
+    }
+    "Changing" {
+        Refresh [List, Details] "r" "refresh" "Refresh";
+        HardRefresh [List, Details] "R" "hard refresh" "Refresh without caches";
+        Sync [List, Details] "s" "sync" "Sync";
+        Prune [List, Details] "p" "prune" "Prune";
+        Actions [List, Details] "x" "actions" "List every action that fits";
+        Journal [Everywhere] "" "journal" "List what this run wrote";
     }
     "Finding" {
         Search [List, Details, Log] "/" "search" "Filter a list, or search a page or a log";
@@ -74,21 +74,21 @@ commands! {
         Mark [List, Details, Dialog] "space" "mark" "Mark or unmark, to act on several at once";
         MarkAll [List, Details, Dialog] "*" "mark all" "Mark everything shown, or drop the marks";
     }
-    "Looking" {
-        Logs [List, Details] "l" "logs" "Open the log that shows the cause, at its end";
-        Yaml [List, Details] "y" "yaml" "Show the YAML";
-        Events [List, Details] "E" "events" "Show the events";
-        Diff [List, Details] "v" "diff" "Show the diff; for several apps, with equal changes folded";
-        Edit [Details] "e" "what if" "Try a change in an editor, without applying it";
-        Copy [List, Details, Log] "c" "copy" "Copy the names, the page or the log";
-    }
-    "Changing" {
-        Refresh [List, Details] "r" "refresh" "Refresh";
-        HardRefresh [List, Details] "R" "hard refresh" "Refresh without caches";
-        Sync [List, Details] "s" "sync" "Sync";
-        Prune [List, Details] "p" "prune" "Prune";
-        Actions [List, Details] "x" "actions" "List every action that fits";
-        Journal [Everywhere] "" "journal" "List what this run wrote";
+    "Moving" {
+        Up [Everywhere] "k up" "up" "Move up";
+        Down [Everywhere] "j down" "down" "Move down";
+        PageUp [Everywhere, Editor] "pageup ctrl-b" "page up" "Move up a page";
+        PageDown [Everywhere, Editor] "pagedown ctrl-f" "page down" "Move down a page";
+        Top [Everywhere] "g home" "top" "Go to the top";
+        Bottom [Everywhere] "G end" "end" "Go to the end";
+        Left [Details, Log] "left" "left" "Go to the previous tab; in a log, scroll left";
+        Right [Details, Log] "right" "right" "Go to the next tab; in a log, scroll right";
+        Open [Everywhere] "enter" "open" "Open what is selected, or take a finding's next step";
+        Back [Everywhere, Editor] "esc" "back" "Go back; in a list, drop the filter, then the marks";
+        NextTab [Everywhere] "tab" "tabs" "Go to the next tab; in a list, open the row's hooks, rollout or steps";
+        PreviousTab [Everywhere] "shift-tab" "tabs" "Go to the previous tab";
+        Earlier [List, Details, Log] "[" "earlier" "Show the earlier attempt or version; in a list, the previous kind";
+        Later [List, Details, Log] "]" "later" "Show the later attempt or version; in a list, the next kind";
     }
     "In a dialog" {
         Confirm [Dialog] "y" "confirm" "Do what the dialog shows";

@@ -177,9 +177,11 @@ impl Lists {
         let changes = self.backlog.front_mut().into_iter().flatten().take(BITE).collect_vec();
         self.backlog.pop_front_if(|batch| batch.len() == 0);
         self.apply(&changes, now);
-        let standings =
-            self.awaited.take_if(|_| self.backlog.is_empty()).filter(|standings| *standings != self.standings);
-        let stands_otherwise = standings.map(|standings| self.standings = standings).is_some();
+        let standing_before = self.standing().clone();
+        if let Some(standings) = self.awaited.take_if(|_| self.backlog.is_empty()) {
+            self.standings = standings;
+        }
+        let stands_otherwise = !self.standing().is_like(&standing_before);
         if self.is_final() {
             self.lists.iter_mut().filter(|list| list.anchor.is_none()).for_each(List::pin);
         }
@@ -190,7 +192,7 @@ impl Lists {
             {
                 Urgency::Rows
             }
-            () if counts(self) != counts_before => Urgency::Counts,
+            () if counts(self) != counts_before || *self.standing() != standing_before => Urgency::Counts,
             () => Urgency::Unseen,
         }
     }

@@ -20,6 +20,15 @@ impl Standing {
         self.0.iter().any(|(_, status)| test(status))
     }
 
+    /// Equal, but for how far loading has got.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let is_same = |(one, other): (&(Str, ListStatus), &(Str, ListStatus))| match (&one.1, &other.1) {
+            (ListStatus::Loading { counted, .. }, ListStatus::Loading { counted: theirs, .. }) => counted == theirs,
+            _ => one == other,
+        };
+        self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(is_same)
+    }
+
     pub fn in_context(&self, context: &str) -> Self {
         Self(self.0.iter().filter(|(each, _)| each == context).cloned().collect())
     }

@@ -8,7 +8,7 @@ use super::{Content, Pager};
 use crate::{
     model::{Page, Read, Ref, State, Str, Text, Tone, Unread, View},
     systems::Tab,
-    tui::{job::Job, services::Services},
+    tui::{canvas::Hint, job::Job, keymap::Command, services::Services},
     world::World,
 };
 
@@ -111,6 +111,14 @@ impl LivePage {
             self.pager.start_over();
         }
         next.is_some()
+    }
+
+    /// The keys to the neighbouring variants, by their names.
+    pub fn variant_hints(&self) -> impl Iterator<Item = Hint> {
+        let page = self.pager.page();
+        [(Command::Earlier, -1), (Command::Later, 1)].into_iter().filter_map(|(command, by)| {
+            Some((command, Tone::Dim.on(page.variants.get(page.variant.checked_add_signed(by)?)?)))
+        })
     }
 
     /// For a rule: the variants, with the one shown standing out.

@@ -40,8 +40,8 @@ fn plain(line: &Line) -> String {
 }
 
 impl Pager {
-    /// The cells beside the text: a mark at the left, the scroll bar at the right.
-    pub const MARGINS: u16 = 2;
+    /// The cells beside the text: a mark at the left, a gap and the scroll bar at the right.
+    pub const MARGINS: u16 = 3;
 
     /// Shows a new version, keeping the selection on its entry.
     pub fn set(&mut self, content: Arc<Content>) {

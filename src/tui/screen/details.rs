@@ -2,12 +2,12 @@
 
 use ratatui::layout::Rect;
 
-use super::Listing;
+use super::{Listing, is_printed_by};
 use crate::{
-    model::{Entry, LogSource, Ref, Text, Tone, View},
+    model::{Entry, LogSource, Ref, Tone, View},
     systems::{self, Kind, Tab},
     tui::{
-        canvas::{Canvas, Click, Cut, Hint, hint, width_of},
+        canvas::{Canvas, Click, Cut, Hint, hint},
         editor::Editor,
         keymap::Command,
         logs::LogViewer,
@@ -85,6 +85,11 @@ impl Details {
         self.show_tab(self.tabs.iter().position(|tab| tab.name == name).unwrap_or(self.active));
     }
 
+    /// Goes to the tab that this command prints, if there is one.
+    pub fn show_printed_by(&mut self, command: &str) {
+        self.show_tab(self.tabs.iter().position(|tab| is_printed_by(tab, command)).unwrap_or(self.active));
+    }
+
     pub fn step_tab(&mut self, by: isize) {
         self.show_tab((self.active + self.pages.len()).wrapping_add_signed(by) % self.pages.len());
     }
@@ -149,8 +154,6 @@ impl Details {
         let commands = [
             (Command::Open, entry.is_some_and(|entry| entry.link.is_some() || entry.log.is_some())),
             (Command::Logs, entry.is_some_and(|entry| entry.log.is_some()) || self.origin.log.is_some()),
-            (Command::Earlier, page.variant > 0),
-            (Command::Later, page.variant + 1 < page.variants.len()),
             (Command::Edit, page.editable.is_some()),
             (Command::Sync, is_listed && writable),
             (Command::Actions, is_listed || !self.origin.offers.is_empty()),
@@ -160,9 +163,7 @@ impl Details {
             (Command::Back, self.editor.is_none()),
         ];
         let discard = self.editor.as_ref().map(|_| (Command::Back, Tone::Dim.on("discard the draft")));
-        discard
-            .into_iter()
-            .chain(commands.into_iter().filter(|&(_, fits)| fits).map(|(command, _)| hint(command)))
+        discard.into_iter().chain(self.page().variant_hints()).chain(commands.into_iter().filter(|&(_, fits)| fits).map(|(command, _)| hint(command)))
             .collect()
     }
 
@@ -206,13 +207,8 @@ impl Details {
     }
 
     fn draw_tabs(&self, canvas: &mut Canvas, line: Rect) {
-        let labels = |numbered: bool| -> Vec<(Text, Click)> {
-            let number =
-                |place: usize| Tone::Accent.on(if numbered { format!("{} ", place + 1) } else { String::new() });
-            self.tabs.iter().enumerate().map(|(place, tab)| (number(place) + tab.name, Click::Tab(place))).collect()
-        };
-        let numbers_fit = labels(true).iter().map(|(label, _)| width_of(&label.0) + 2).sum::<u16>() <= line.width;
-        canvas.tabs(line, &labels(numbers_fit), self.active);
+        let label = |(place, tab): (usize, &Tab)| (Tone::Accent.on(format!("{} ", place + 1)) + tab.name, Click::Tab(place));
+        canvas.tabs(line, &self.tabs.iter().enumerate().map(label).collect::<Vec<_>>(), Some(self.active));
     }
 
     /// The selected entry's log gets what the page leaves, and at least two fifths.

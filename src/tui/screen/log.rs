@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ratatui::layout::Rect;
 
+use super::is_printed_by;
 use crate::{
     api::Object,
     layout::lay_out,
@@ -50,7 +51,7 @@ pub fn find_log(
     world: &World,
 ) -> Read<Option<(LogSource, Option<Listing>)>> {
     let Some(kind) = Kind::of(&object.key.ty) else { return Ok(None) };
-    let tab = kind.tabs.iter().find(|tab| tab.command.is_some_and(|(command, _)| command == "hooks"));
+    let tab = kind.tabs.iter().find(|tab| is_printed_by(tab, "hooks"));
     let page = tab.map(|tab| (tab.show)(object, &View::default(), world)).transpose();
     let cause = match wanted {
         Some(wanted) => Some(wanted),
@@ -89,9 +90,6 @@ impl FullLog {
     }
 
     pub fn hints(&self) -> Vec<Hint> {
-        let page = self.attempts.as_ref().map(|page| page.pager.page());
-        let earlier = page.is_some_and(|page| page.variant > 0).then_some(Command::Earlier);
-        let later = page.is_some_and(|page| page.variant + 1 < page.variants.len()).then_some(Command::Later);
         let containers =
             self.viewer.as_ref().is_some_and(|viewer| viewer.source().streams.len() > 1).then_some(Command::Container);
         let always = [
@@ -104,7 +102,7 @@ impl FullLog {
             Command::Copy,
             Command::PreviousRun,
         ];
-        [earlier, later, containers].into_iter().flatten().chain(always).map(hint).collect()
+        self.attempts.iter().flat_map(LivePage::variant_hints).chain(containers.into_iter().chain(always).map(hint)).collect()
     }
 
     pub fn attempt(&self) -> Text {

@@ -7,6 +7,8 @@ mod offers;
 pub use details::Details;
 pub use log::{FullLog, Listing, find_log, log_command};
 
+use crate::systems::Tab;
+
 pub enum Screen {
     Details(Box<Details>),
     Log(Box<FullLog>),
@@ -26,6 +28,11 @@ impl Screen {
             details.pause();
         }
     }
+}
+
+/// Tabs with a key of their own are known by their command, which is the same in every system.
+pub fn is_printed_by(tab: &Tab, command: &str) -> bool {
+    tab.command.is_some_and(|(own, _)| own == command)
 }
 
 impl From<Details> for Screen {

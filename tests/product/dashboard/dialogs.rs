@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{ESC, Looks, answer_refresh, drifted, open, operation};
+use super::{ESC, Looks, answer_refresh, drifted, open, operation, without_git};
 use crate::support::{REVISION, Server, USER, eventually};
 
 #[test]
@@ -66,7 +66,7 @@ fn a_guard_that_cannot_be_checked_needs_an_override() {
     let scene = Server::shared().scene();
     let cart = scene.create(&drifted("cart"));
     let rules = json!([{"apiGroups": ["argoproj.io"], "resources": ["applications"], "verbs": ["get", "list", "watch", "patch"]}]);
-    let mut terminal = scene.syncdeck().terminal(&format!("--as {}", scene.user("no-projects", rules)), 120, 30);
+    let mut terminal = without_git(scene.syncdeck()).terminal(&format!("--as {}", scene.user("no-projects", rules)), 120, 30);
     terminal.wait_for("OutOfSync").press("s");
     answer_refresh(&scene, &cart);
     terminal.wait_for("! override");
@@ -91,7 +91,7 @@ fn marked_rows_are_one_plan_with_a_result_each() {
 fn a_refresh_needs_no_dialog_and_read_only_stops_it() {
     let scene = Server::shared().scene();
     let cart = scene.create(&drifted("cart"));
-    let mut reader = scene.syncdeck().terminal("--readonly", 120, 30);
+    let mut reader = without_git(scene.syncdeck()).terminal("--readonly", 120, 30);
     reader.wait_for("read-only").wait_for("OutOfSync").press("r").wait_for("Refused").press(ESC).wait_without("╭");
     reader.press("x").wait_for("Sync · ");
     assert_eq!(scene.get(&cart).unwrap()["metadata"]["resourceVersion"], cart["metadata"]["resourceVersion"]);

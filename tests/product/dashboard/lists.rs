@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{ESC, Looks, degraded, drifted, open};
+use super::{ESC, Looks, degraded, drifted, open, without_git};
 use crate::support::{CONTEXT, Program, Scene, Server, app};
 
 fn shop() -> Scene<'static> {
@@ -68,9 +68,11 @@ fn a_saved_filter_and_chosen_columns_are_there_next_time() {
 
 #[test]
 fn the_owner_of_a_resource_is_a_key_away() {
-    let mut terminal = open(&shop());
-    terminal.press(":owner configmap/search\r").wait_for("enter open").wait_without("wiki").press("\r").wait_for("Overview");
-    terminal.wait_for("› search").press("y/repourl\r").wait_for("match on line");
+    let scene = shop();
+    scene.create(&drifted("ledger-of-owners"));
+    let mut terminal = open(&scene);
+    terminal.press(":owner configmap/ledger-of-owners\r").wait_for(&format!("app  {}", scene.namespace)).press("\r");
+    terminal.wait_for("› ledger-of-owners").press("y").wait_for("apiVersion").press("/repourl\r").wait_for("match on line");
 }
 
 #[test]
@@ -90,7 +92,7 @@ fn several_contexts_share_a_list_and_a_dialog_names_its_own() {
     let mut twin = kubeconfig["contexts"][0].clone();
     twin["name"] = json!("twin");
     kubeconfig["contexts"].as_array_mut().unwrap().push(twin);
-    let mut terminal = Program::on(&kubeconfig).terminal(&format!("-n {}", scene.namespace), 120, 30);
+    let mut terminal = without_git(Program::on(&kubeconfig)).terminal(&format!("-n {}", scene.namespace), 120, 30);
     terminal.wait_for("Apps 1").press(&format!("@{CONTEXT} tw\r")).wait_for_rows(&[CONTEXT, "twin"]);
     terminal.press("Gp").wait_for("Context twin").press(ESC).wait_without("Context twin");
     terminal.press("@twin\r").wait_for_rows(&["cart"]).wait_for("syncdeck  twin ● live");
@@ -104,6 +106,6 @@ fn a_marked_app_rings_when_it_recovers() {
     let mut terminal = open(&scene);
     terminal.wait_for("Problems 1").press(" :bell\r").wait_for("The bell rings");
     scene.patch(&wiki, json!({"status": {"health": {"status": "Healthy"}}}));
-    terminal.wait_for("wiki: ok").press("?").wait_for("Moving");
+    terminal.wait_for("wiki: ok").press("?").wait_for("Looking");
     assert!(terminal.output().contains(&7));
 }

@@ -10,7 +10,7 @@ mod terminal;
 
 use serde_json::{Value, json};
 
-use crate::support::{Scene, Terminal, app, eventually};
+use crate::support::{Program, Scene, Terminal, app, eventually};
 
 const ESC: &str = "\x1b";
 
@@ -23,8 +23,13 @@ fn drifted(name: &str) -> Value {
     app(name, json!({"status": {"sync": {"status": "OutOfSync"}, "resources": resources}}))
 }
 
+/// With no `git` to run, a dialog cannot reach for the apps' repository.
+fn without_git(program: Program) -> Program {
+    program.env("PATH", "")
+}
+
 fn open(scene: &Scene) -> Terminal {
-    let mut terminal = scene.syncdeck().terminal("", 120, 30);
+    let mut terminal = without_git(scene.syncdeck()).terminal("", 120, 30);
     terminal.wait_for("● live");
     terminal
 }

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
+use super::without_git;
 use crate::support::{Server, app, eventually};
 
 /// Every key but those that leave, save, or start another program, which the settings below unbind.
@@ -35,19 +36,20 @@ fn random_input(random: &mut fastrand::Rng) -> String {
 fn nothing_panics_and_nothing_but_a_refresh_is_written() {
     let (scene, mut random) = (Server::shared().scene(), fastrand::Rng::with_seed(13));
     let apps = (0..12).map(|number| scene.create(&random_app(number, &mut random))).collect_vec();
-    let program = scene.syncdeck().env("PATH", "");
+    let program = without_git(scene.syncdeck());
     program.write(".config/syncdeck/config.toml", "[keys]\nquit = []\npalette = []\nsave = []\n");
-    let mut terminal = program.terminal("", 80, 24);
+    let mut terminal = program.terminal("", 81, 25);
     terminal.wait_for("Apps 12");
-    let sizes = (0..200).map(|_| SIZES[random.usize(..SIZES.len())]).dedup().collect_vec();
+    let sizes = (0..200).map(|_| SIZES[random.usize(..SIZES.len())]).chain([(81, 25)]).dedup().collect_vec();
     for (columns, rows) in sizes {
         // No key comes alone, so none is consent.
         let keys: String = (0..random.usize(2..12)).map(|_| random_input(&mut random)).collect();
         let written = terminal.output().len();
-        terminal.press(&keys).resize(columns, rows);
+        terminal.resize(columns, rows);
         eventually("a frame", || (terminal.output().len() > written).then_some(()));
+        terminal.press(&keys);
     }
-    terminal.resize(80, 24).press("\x03\x03");
+    terminal.press("j\x03\x03");
     assert_eq!(terminal.exit_code(), 0, "{}", terminal.screen());
     assert!(!String::from_utf8_lossy(&terminal.output()).contains("\x1b]0;title"));
     for app in apps {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{ESC, Looks};
+use super::{ESC, Looks, without_git};
 use crate::support::{Program, Terminal, app};
 
 fn settled(name: &str, project: &str, status: Value) -> Value {
@@ -40,7 +40,7 @@ fn snapshot(terminal: &mut Terminal, name: String, shows: &[&str]) {
 #[test]
 fn screens_look_as_they_did() {
     for (columns, rows) in [(80, 24), (160, 45)] {
-        let mut terminal = fleet().terminal("", columns, rows);
+        let mut terminal = without_git(fleet()).terminal("", columns, rows);
         let name = |screen: &str| format!("{screen}-{columns}x{rows}");
         snapshot(&mut terminal, name("list"), &["Problems 3", "? help"]);
         snapshot(terminal.press("0"), name("problems"), &["by cause", "2 apps"]);
@@ -50,6 +50,6 @@ fn screens_look_as_they_did() {
         terminal.press(ESC).wait_without("╭");
         snapshot(terminal.press("=project\r :so"), name("palette"), &["by project", "\n :so"]);
         terminal.press(ESC).wait_without("tab completes");
-        snapshot(terminal.press("?"), name("help"), &["Moving", "esc back"]);
+        snapshot(terminal.press("?"), name("help"), &["Looking", "esc back"]);
     }
 }

@@ -37,7 +37,7 @@ fn the_mouse_selects_opens_and_switches_tabs() {
 #[test]
 fn copying_goes_through_the_terminal() {
     let mut terminal = files().terminal("", 80, 24);
-    terminal.wait_for_rows(&["wiki", "cart"]).press("c").wait_for("clipboard").press("?").wait_for("Moving");
+    terminal.wait_for_rows(&["wiki", "cart"]).press("c").wait_for("clipboard").press("?").wait_for("Looking");
     assert!(String::from_utf8_lossy(&terminal.output()).contains("\x1b]52;c;d2lraQ=="));
 }
 

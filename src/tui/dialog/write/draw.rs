@@ -78,7 +78,9 @@ impl Write {
     }
 
     fn choice_hints(&mut self) -> Vec<Hint> {
-        if !self.has_choices() || self.preview.is_none() || !matches!(self.focus, Focus::Choices) {
+        // A refusal needs the room, unless a choice brought it about.
+        let is_moot = self.preview.as_ref().is_none_or(|preview| preview.verdict() == Verdict::Refused && self.action == self.offer.action);
+        if !self.has_choices() || is_moot || !matches!(self.focus, Focus::Choices) {
             return Vec::new();
         }
         let (single, pace) = (

@@ -22,6 +22,7 @@ pub struct Write {
     action: Action,
     /// Whether a choice has changed since the plan on its way was asked for.
     is_revised: bool,
+    is_redirected: bool,
     preview: Option<Preview>,
     stage: Stage,
     job: Option<Job<Step>>,
@@ -70,6 +71,7 @@ impl Write {
             )),
             offer,
             is_revised: false,
+ is_redirected: false,
             preview: None,
             stage: Stage::Planning,
             outlook: None,
@@ -142,6 +144,12 @@ impl Write {
     }
 
     fn prepared(&mut self, preview: Preview, services: &Services) {
+        // Asked to sync a set, say, the plan refuses and names the apps to sync. That is what was meant.
+        let is_meant = |instead: &&Offer| instead.action.verb() == self.action.verb() && instead.targets != self.offer.targets;
+        if let Some(instead) = preview.instead().filter(is_meant).filter(|_| preview.verdict() == Verdict::Refused && !self.is_redirected) {
+            *self = Self { is_redirected: true, ..Self::open(instead.clone(), services) };
+            return;
+        }
         if !preview.has_choices() {
             (self.action, self.is_revised) = (self.offer.action.clone(), false);
         }
