@@ -5,8 +5,11 @@
 
 mod argo;
 mod cache;
+mod edits;
 mod git;
 mod kubernetes;
+mod kubevela;
+mod olm;
 mod stage;
 mod story;
 #[cfg(test)]
@@ -68,6 +71,8 @@ struct Demo {
     stage: Stage,
     git: Git,
     argo: argo::Controllers,
+    kubevela: kubevela::Controller,
+    olm: olm::Controllers,
     kubernetes: kubernetes::Controllers,
 }
 
@@ -77,6 +82,8 @@ impl Demo {
             stage: Stage { store: Store::default(), now: opening, opening },
             git: Git::default(),
             argo: argo::Controllers::default(),
+            kubevela: kubevela::Controller::new(),
+            olm: olm::Controllers::new(),
             kubernetes: kubernetes::Controllers::new(),
         };
         for moment in story::moments() {
@@ -103,6 +110,8 @@ impl Demo {
     fn tick(&mut self, now: Time) {
         self.stage.now = now;
         self.argo.tick(&self.stage, &self.git);
+        self.kubevela.tick(&self.stage);
+        self.olm.tick(&self.stage);
         self.kubernetes.tick(&self.stage);
     }
 }

@@ -31,7 +31,10 @@ pub fn show(object: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
             }
             // The root cause comes first, and the steps before the rest, so that both fit a small screen.
             let mut findings = diagnosis.into_findings().into_iter();
-            page.findings(findings.next());
+            page.findings(findings.next().map(|mut first| {
+                first.evidence.truncate(1);
+                first
+            }));
             page.blocks.push(board::steps_table(&rollout, world));
             page.findings(findings);
             machine = Some(rollout.machine).filter(|_| rollout.order == Order::Steps);
@@ -58,7 +61,9 @@ fn fields(set: &Set, machine: Option<Machine>, world: &World) -> Vec<Entry> {
     let controller: Vec<&str> = version.as_deref().into_iter().chain(trigger).collect();
     let manager = app::tracking::parent(&set.object, world).ok().flatten();
     let mut fields = vec![
-        Entry::field("Generators", generator_kinds(set)).id("generators").link(Link::tab(set.key().clone(), "Generators")),
+        Entry::field("Generators", generator_kinds(set))
+            .id("generators")
+            .link(Link::tab(set.key().clone(), "Generators")),
         Entry::field("Strategy", order),
         Entry::field("Deletion", if strategy.deletes_in_reverse() { "last step first" } else { "" }),
         Entry::field("Policy", set.spec.sync_policy.applications_sync.as_str()),
