@@ -47,9 +47,12 @@ impl Dashboard {
             Some(Dialog::Menu(menu)) => menu.draw(canvas, &self.services),
             Some(Dialog::Question(question)) => question.draw(canvas, &self.services),
             Some(Dialog::Themes(picker)) => {
- picker.draw(&self.themes, canvas.buffer.area, canvas.buffer);
- canvas.hints(footer.padded(), &[(Command::Open, Tone::Dim.on("keep")), (Command::Back, Tone::Dim.on("cancel"))]);
-}
+                picker.draw(&self.themes, canvas.buffer.area, canvas.buffer);
+                canvas.hints(
+                    footer.padded(),
+                    &[(Command::Open, Tone::Dim.on("keep")), (Command::Back, Tone::Dim.on("cancel"))],
+                );
+            }
             None => {}
         }
         for (line, place) in notice.iter().zip(footer.padded().rows()).filter(|_| self.prompt.is_none()) {
@@ -180,7 +183,7 @@ fn row_in_brief(row: &Row, canvas: &mut Canvas) -> Text {
     let cells = columns.map(|column| (column, cell_text(Field::Own(column), row, canvas)));
     let cells = cells.filter(|(_, cell)| !cell.is_empty()).map(|(column, cell)| {
         // A word explains itself, and a number does not.
-        let is_number = cell.to_string().starts_with(|c: char| c.is_ascii_digit());
+        let is_number = cell.to_string().contains(|c: char| c.is_ascii_digit());
         Tone::Dim.on(if is_number { format!("{} ", column.title.to_lowercase()) } else { String::new() }) + cell
     });
     cells.reduce(|all, next| all + "  " + next).unwrap_or_default()

@@ -125,9 +125,7 @@ impl Dashboard {
             Some(details) => details.pager().marked().iter().filter_map(|entry| entry.object.clone()).collect(),
             None => self.lists.current().targets(),
         };
-        let diff_tab = |target: &Ref| {
-            systems::tabs(&target.ty).into_iter().find(|tab| is_printed_by(tab, "diff"))
-        };
+        let diff_tab = |target: &Ref| systems::tabs(&target.ty).into_iter().find(|tab| is_printed_by(tab, "diff"));
         if targets.len() < 2 {
             let candidates = [targets.pop(), self.selection(), self.subject().cloned()];
             targets.extend(candidates.into_iter().flatten().find(|target| diff_tab(target).is_some()));

@@ -50,7 +50,9 @@ impl Dashboard {
     fn object_to_hand_over(&mut self) -> Option<Ref> {
         let target = self.selection()?;
         let barred = match self.services.fleet.cluster(&target.context) {
-            _ if self.services.fleet.access().is_none() => Some("there is no real cluster behind these rows".to_owned()),
+            _ if self.services.fleet.access().is_none() => {
+                Some("there is no real cluster behind these rows".to_owned())
+            }
             Ok(cluster) => cluster.read_only().map(str::to_owned),
             Err(unread) => Some(unread.to_string()),
         };
@@ -59,7 +61,9 @@ impl Dashboard {
 
     /// The program finds the context in the same kubeconfig.
     fn step_out(&mut self, mut program: Command) {
-        program.envs(self.services.fleet.access().and_then(|access| access.kubeconfig.as_ref()).map(|path| ("KUBECONFIG", path)));
+        program.envs(
+            self.services.fleet.access().and_then(|access| access.kubeconfig.as_ref()).map(|path| ("KUBECONFIG", path)),
+        );
         self.effects.push(Effect::Run(program, None));
     }
 
@@ -75,8 +79,15 @@ impl Dashboard {
                 let mut k9s = Command::new("k9s");
                 k9s.arg(format!("--context={context}")).arg(format!("--command={resource} /{name}"));
                 k9s.args((!namespace.is_empty()).then(|| format!("--namespace={namespace}")));
-                k9s.args(dashboard.services.fleet.access().and_then(|access| access.impersonate.as_ref()).map(|user| format!("--as={user}")));
-            dashboard.step_out(k9s);
+                k9s.args(
+                    dashboard
+                        .services
+                        .fleet
+                        .access()
+                        .and_then(|access| access.impersonate.as_ref())
+                        .map(|user| format!("--as={user}")),
+                );
+                dashboard.step_out(k9s);
             },
         );
     }

@@ -19,7 +19,10 @@ use super::{
     services::Services,
     theme::Picker,
 };
-use crate::{model::{Offer, Text, Tone}, text};
+use crate::{
+    model::{Offer, Text, Tone},
+    text,
+};
 
 pub enum Dialog {
     Write(Box<Write>),
@@ -55,13 +58,7 @@ struct Frame<'a> {
 
 impl Frame<'_> {
     /// Returns the extra lines.
-    fn draw(
-        self,
-        canvas: &mut Canvas,
-        body: &mut LivePage,
-        selectable: bool,
-        services: &Services,
-    ) -> Rect {
+    fn draw(self, canvas: &mut Canvas, body: &mut LivePage, selectable: bool, services: &Services) -> Rect {
         let width = canvas.dialog_width(self.width);
         body.update(services, width + 2);
         let heights: Vec<_> = self.hints.iter().map(|hints| canvas.flow(hints, width).len() as u16).collect();

@@ -141,7 +141,11 @@ impl List {
         for slot in &columns.slots {
             let tone = if self.rows.sort().by == slot.field { Tone::Accent } else { Tone::Dim };
             let title = slot.field.title();
-            canvas.put_cell(line.cut_left(slot.width), slot, tone.on(text::split_at_width(&title, slot.width.into()).0));
+            canvas.put_cell(
+                line.cut_left(slot.width),
+                slot,
+                tone.on(text::split_at_width(&title, slot.width.into()).0),
+            );
             line.cut_left(columns.gap);
         }
     }
@@ -164,9 +168,7 @@ impl List {
 
     fn draw_heading(&self, canvas: &mut Canvas, line: Rect, name: &str, size: usize, tally: Tally, open: bool) {
         let group = self.rows.groups().get(name).map_or(&[][..], |group| &group.rows);
-        let kind = self
-            .kind
-            .or_else(|| group.iter().map(|row| &row.key.ty).all_equal_value().ok().and_then(Kind::of));
+        let kind = self.kind.or_else(|| group.iter().map(|row| &row.key.ty).all_equal_value().ok().and_then(Kind::of));
         let size = text::plural(size, kind.map_or("object", |kind| kind.name));
         let field = self.rows.sieve().group_by.unwrap_or(Field::Name);
         let name = match name {

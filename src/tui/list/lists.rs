@@ -269,3 +269,65 @@ impl List {
         changes.filter(|(key, row)| row.is_some() || self.rows.get(key).is_some()).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        fleet::ListStatus,
+        model::{Fill, Overdue, Summary},
+        tui::list::samples::NOW,
+    };
+
+    fn app(number: usize, fill: Fill, summary: Summary) -> RowChange {
+        let ty = systems::kinds().next().unwrap().ty.clone();
+        let key = Ref { ty, name: format!("app-{number:05}").into(), ..Ref::default() };
+        RowChange::Set(Arc::new(Row { key, created: None, labels: Default::default(), owner: None, fill, summary }))
+    }
+
+    fn send(lists: &mut Lists, changes: Vec<RowChange>, status: ListStatus) {
+        let statuses = [status].into_iter().chain(std::iter::repeat(ListStatus::NotInstalled));
+        let standings = statuses.take(systems::kinds().count()).map(|status| Standing(vec![("test".into(), status)]));
+        lists.receive(vec![changes], standings.collect());
+    }
+
+    fn tabs(lists: &Lists) -> String {
+        lists.tabs().0.iter().map(|(label, _)| label).join(", ")
+    }
+
+    #[test]
+    fn a_total_shows_once_its_rows_are_in_and_problems_once_they_are_judged() {
+        let (mut lists, count) = (Lists::new(&Settings::default(), NOW).unwrap(), BITE + 500);
+        let brief = (0..count).map(|number| app(number, Fill::Brief, Summary::default())).collect();
+        send(&mut lists, brief, ListStatus::Loading { so_far: count, counted: true });
+        lists.catch_up(NOW, true);
+        assert_eq!(tabs(&lists), "1 Apps …, 0 Problems …");
+        lists.catch_up(NOW, true);
+        assert_eq!((tabs(&lists).as_str(), lists.tally().states().count()), ("1 Apps 1,500, 0 Problems …", 0));
+
+        let state = |number| if number < 12 { State::Failed } else { State::Ok };
+        let whole =
+            (0..count).map(|number| app(number, Fill::Whole, Summary { state: state(number), ..Summary::default() }));
+        send(&mut lists, whole.collect(), ListStatus::Live);
+        while lists.is_behind() {
+            lists.catch_up(NOW, true);
+        }
+        assert_eq!(tabs(&lists), "1 Apps 1,500, 0 Problems 12");
+    }
+
+    #[test]
+    fn a_row_turns_into_a_problem_by_the_clock_alone() {
+        let (mut lists, at) = (Lists::new(&Settings::default(), NOW).unwrap(), NOW + TimeDelta::hours(1));
+        let overdue = Some(Overdue { at, silent_since: NOW, what: "not reconciled" });
+        send(
+            &mut lists,
+            vec![app(1, Fill::Whole, Summary { state: State::Ok, overdue, ..Summary::default() })],
+            ListStatus::Live,
+        );
+        lists.catch_up(NOW, true);
+        assert_eq!((tabs(&lists).as_str(), lists.review_at()), ("1 Apps 1, 0 Problems 0", Some(at)));
+        lists.review(at);
+        assert_eq!((tabs(&lists).as_str(), lists.review_at()), ("1 Apps 1, 0 Problems 1", None));
+        assert_eq!(lists.tally().worst(), State::Unknown);
+    }
+}

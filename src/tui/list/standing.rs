@@ -54,8 +54,8 @@ impl Standing {
     }
 
     pub fn is_stale(&self) -> bool {
- self.any(|status| matches!(status, ListStatus::Stale { .. }))
-}
+        self.any(|status| matches!(status, ListStatus::Stale { .. }))
+    }
 
     pub fn has_gaps(&self) -> bool {
         self.any(|status| matches!(status, ListStatus::Unreadable(_)))

@@ -98,7 +98,9 @@ impl Table {
             Field::Namespace => (when(self.namespace.varies), self.namespace.widest.min(room / 8)),
             Field::Name => (Shown::Always, self.name.widest.min(room / 3)),
             Field::State => (Shown::OnRequest, 13),
-            Field::Own(column) if column.shown == Shown::IfWide && held == Held::Nothing => (Shown::OnRequest, column.width),
+            Field::Own(column) if column.shown == Shown::IfWide && held == Held::Nothing => {
+                (Shown::OnRequest, column.width)
+            }
             Field::Own(column) => (column.shown, column.width.min(room / 4)),
             Field::Age | Field::Why => (Shown::Always, 4),
             Field::Cause => (Shown::OnRequest, room / 4),
@@ -115,7 +117,8 @@ impl Table {
         let mut columns = Columns { slots, gap: if room < 100 { 1 } else { 2 } };
         let has_why = self.wish(Field::Why) != Some(false);
         columns.widen(room.saturating_sub(if has_why { ROOM_FOR_WHY } else { 0 }));
-        columns.squeeze(room.saturating_sub(if has_why { LEAST_FOR_WHY } else { 0 }), |field| self.wish(field).is_none());
+        columns
+            .squeeze(room.saturating_sub(if has_why { LEAST_FOR_WHY } else { 0 }), |field| self.wish(field).is_none());
         let why = Slot { width: room.saturating_sub(columns.used()), ..common(Field::Why) };
         columns.slots.push(why);
         columns.slots.retain(|slot| slot.shown == Shown::Always);

@@ -106,8 +106,8 @@ impl Pager {
     }
 
     pub fn lines_below(&self) -> usize {
- self.last_top().saturating_sub(self.top)
-}
+        self.last_top().saturating_sub(self.top)
+    }
 
     fn in_view(&self, item: usize) -> bool {
         self.spans.get(item).is_some_and(|lines| lines.end > self.top && lines.start < self.top + self.height)
@@ -289,6 +289,36 @@ impl Pager {
             let thumb = (self.height * self.height / self.line_count()).max(1);
             track.cut_top((self.height.saturating_sub(thumb) * self.top / self.last_top()) as u16);
             track.cut_top(thumb as u16).rows().for_each(|cell| _ = canvas.write(cell, "│", Tone::Dim));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Block;
+
+    #[test]
+    fn moving_line_by_line_passes_every_entry_and_reaches_both_ends() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..200 {
+            let block = |place: usize| match (random.bool(), "line\n".repeat(random.usize(1..12))) {
+                (true, lines) => Block::Paragraph(lines.into()),
+                (false, lines) => {
+                    Block::Table { header: Vec::new(), entries: vec![Entry::new([lines.into()]).id(place)] }
+                }
+            };
+            let page = Page::from((0..8).map(block).collect_vec());
+            let mut pager = Pager { height: random.usize(1..20), ..Pager::default() };
+            pager.set(Arc::new(Content::new(&page, 40)));
+            for (direction, end) in [(1, pager.last_top()), (-1, 0)] {
+                let mut passed = HashSet::<usize>::from_iter(pager.selected);
+                for _ in 0..pager.line_count() + pager.items().len() {
+                    pager.go(Motion::Lines(direction));
+                    passed.extend(pager.selected);
+                }
+                assert_eq!((pager.top, passed.len()), (end, pager.items().len()));
+            }
         }
     }
 }

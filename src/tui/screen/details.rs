@@ -163,7 +163,10 @@ impl Details {
             (Command::Back, self.editor.is_none()),
         ];
         let discard = self.editor.as_ref().map(|_| (Command::Back, Tone::Dim.on("discard the draft")));
-        discard.into_iter().chain(self.page().variant_hints()).chain(commands.into_iter().filter(|&(_, fits)| fits).map(|(command, _)| hint(command)))
+        discard
+            .into_iter()
+            .chain(self.page().variant_hints())
+            .chain(commands.into_iter().filter(|&(_, fits)| fits).map(|(command, _)| hint(command)))
             .collect()
     }
 
@@ -207,7 +210,8 @@ impl Details {
     }
 
     fn draw_tabs(&self, canvas: &mut Canvas, line: Rect) {
-        let label = |(place, tab): (usize, &Tab)| (Tone::Accent.on(format!("{} ", place + 1)) + tab.name, Click::Tab(place));
+        let label =
+            |(place, tab): (usize, &Tab)| (Tone::Accent.on(format!("{} ", place + 1)) + tab.name, Click::Tab(place));
         canvas.tabs(line, &self.tabs.iter().enumerate().map(label).collect::<Vec<_>>(), Some(self.active));
     }
 

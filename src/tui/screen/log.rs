@@ -102,7 +102,11 @@ impl FullLog {
             Command::Copy,
             Command::PreviousRun,
         ];
-        self.attempts.iter().flat_map(LivePage::variant_hints).chain(containers.into_iter().chain(always).map(hint)).collect()
+        self.attempts
+            .iter()
+            .flat_map(LivePage::variant_hints)
+            .chain(containers.into_iter().chain(always).map(hint))
+            .collect()
     }
 
     pub fn attempt(&self) -> Text {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{ESC, Looks, answer_refresh, drifted, open, operation, without_git};
+use super::{ESC, Looks, answer_refresh, drifted, open, operation};
 use crate::support::{REVISION, Server, USER, eventually};
 
 #[test]
@@ -12,12 +12,20 @@ fn a_sync_carries_its_choices_and_shows_in_the_journal() {
     let mut terminal = open(&scene);
     terminal.wait_for("Problems 1").press("s");
     answer_refresh(&scene, &cart);
-    terminal.wait_for("y confirm").press("d").wait_for("[x] dry run").press("mjust checking\r").wait_for("reason: just checking");
+    terminal
+        .wait_for("y confirm")
+        .press("d")
+        .wait_for("[x] dry run")
+        .press("mjust checking\r")
+        .wait_for("reason: just checking");
     terminal.wait_for("y confirm").press("e").wait_for("With none marked").press(" \r").wait_for("resources: 1");
     terminal.wait_for("y confirm").press("y");
     let sent = eventually("the sync", || operation(&scene, &cart));
     assert_eq!((&sent["sync"]["dryRun"], &sent["sync"]["revision"]), (&json!(true), &json!(REVISION)));
-    assert_eq!((&sent["sync"]["resources"][0]["name"], &sent["initiatedBy"]["username"]), (&json!("cart"), &json!(USER)));
+    assert_eq!(
+        (&sent["sync"]["resources"][0]["name"], &sent["initiatedBy"]["username"]),
+        (&json!("cart"), &json!(USER))
+    );
     assert!(sent["info"].to_string().contains("just checking"));
     terminal.wait_without("╭").press(":journal\r").wait_for("› Journal").wait_for("cart");
 }
@@ -55,7 +63,12 @@ fn deleting_takes_the_name_typed_and_not_pasted() {
     let scene = Server::shared().scene();
     let cart = scene.create(&drifted("cart"));
     let mut terminal = open(&scene);
-    terminal.wait_for("Problems 1").press("x").wait_for("keep its resources").press("G\r").wait_for("Type cart to confirm");
+    terminal
+        .wait_for("Problems 1")
+        .press("x")
+        .wait_for("keep its resources")
+        .press("G\r")
+        .wait_for("Type cart to confirm");
     terminal.press("\x1b[200~cart\x1b[201~").press("y\r").wait_for("› y").press("\x7fcart").wait_for("enter confirm");
     assert!(scene.get(&cart).is_some());
     terminal.press("\r").wait_for("There are no Apps");
@@ -66,7 +79,7 @@ fn a_guard_that_cannot_be_checked_needs_an_override() {
     let scene = Server::shared().scene();
     let cart = scene.create(&drifted("cart"));
     let rules = json!([{"apiGroups": ["argoproj.io"], "resources": ["applications"], "verbs": ["get", "list", "watch", "patch"]}]);
-    let mut terminal = without_git(scene.syncdeck()).terminal(&format!("--as {}", scene.user("no-projects", rules)), 120, 30);
+    let mut terminal = scene.syncdeck().terminal(&format!("--as {}", scene.user("no-projects", rules)), 120, 30);
     terminal.wait_for("OutOfSync").press("s");
     answer_refresh(&scene, &cart);
     terminal.wait_for("! override");
@@ -91,7 +104,7 @@ fn marked_rows_are_one_plan_with_a_result_each() {
 fn a_refresh_needs_no_dialog_and_read_only_stops_it() {
     let scene = Server::shared().scene();
     let cart = scene.create(&drifted("cart"));
-    let mut reader = without_git(scene.syncdeck()).terminal("--readonly", 120, 30);
+    let mut reader = scene.syncdeck().terminal("--readonly", 120, 30);
     reader.wait_for("read-only").wait_for("OutOfSync").press("r").wait_for("Refused").press(ESC).wait_without("╭");
     reader.press("x").wait_for("Sync · ");
     assert_eq!(scene.get(&cart).unwrap()["metadata"]["resourceVersion"], cart["metadata"]["resourceVersion"]);

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{ESC, Looks, degraded, drifted, open, without_git};
+use super::{ESC, Looks, degraded, drifted, open};
 use crate::support::{CONTEXT, Program, Scene, Server, app};
 
 fn shop() -> Scene<'static> {
@@ -20,7 +20,11 @@ fn filters_narrow_the_list_and_escape_widens_it() {
     terminal.wait_for_rows(&["wiki", "search", "accounts", "cart"]).wait_for("Apps 4");
     terminal.press("!").wait_for_rows(&["wiki", "search"]).wait_for("2 of 4");
     terminal.press("/!wiki\r").wait_for_rows(&["search"]).press(ESC).wait_for_rows(&["wiki", "search"]);
-    terminal.press(ESC).wait_without("problems only").press("/health=healthy team!=core\r").wait_for_rows(&["search", "cart"]);
+    terminal
+        .press(ESC)
+        .wait_without("problems only")
+        .press("/health=healthy team!=core\r")
+        .wait_for_rows(&["search", "cart"]);
     terminal.press("/ nothing\r").wait_for("Nothing matches /health=healthy team!=core nothing");
     terminal.press(ESC).wait_for("accounts").press("/age>soon").wait_for("`soon` is not an age");
 }
@@ -42,7 +46,10 @@ fn the_cursor_stays_on_its_app_as_rows_move_and_go() {
 fn groups_count_by_state_and_fold() {
     let mut terminal = open(&shop());
     terminal.wait_for_rows(&["wiki", "search", "accounts", "cart"]);
-    terminal.press("=proj\r").wait_for_rows(&["bank", "accounts", "default", "wiki", "search", "cart"]).wait_for("✗ 1  ! 1  ✓ 1");
+    terminal
+        .press("=proj\r")
+        .wait_for_rows(&["bank", "accounts", "default", "wiki", "search", "cart"])
+        .wait_for("✗ 1  ! 1  ✓ 1");
     terminal.press("jj\r").wait_for_rows(&["bank", "accounts", "default"]).wait_for("▸ default  3 apps");
     terminal.press(" ").wait_for("3 marked");
 }
@@ -72,13 +79,21 @@ fn the_owner_of_a_resource_is_a_key_away() {
     scene.create(&drifted("ledger-of-owners"));
     let mut terminal = open(&scene);
     terminal.press(":owner configmap/ledger-of-owners\r").wait_for(&format!("app  {}", scene.namespace)).press("\r");
-    terminal.wait_for("› ledger-of-owners").press("y").wait_for("apiVersion").press("/repourl\r").wait_for("match on line");
+    terminal
+        .wait_for("› ledger-of-owners")
+        .press("y")
+        .wait_for("apiVersion")
+        .press("/repourl\r")
+        .wait_for("match on line");
 }
 
 #[test]
 fn forbidden_and_empty_are_told_apart() {
     let scene = Server::shared().scene();
-    let user = scene.user("sets", json!([{"apiGroups": ["argoproj.io"], "resources": ["applicationsets"], "verbs": ["list", "watch"]}]));
+    let user = scene.user(
+        "sets",
+        json!([{"apiGroups": ["argoproj.io"], "resources": ["applicationsets"], "verbs": ["list", "watch"]}]),
+    );
     let mut terminal = scene.syncdeck().terminal(&format!("--as {user}"), 120, 30);
     terminal.wait_for("could not be read").wait_for("Apps ?").wait_for("unknown, not empty");
     terminal.press("2").wait_for("There are no Sets").press("0").wait_for("by cause").wait_for("unknown, not empty");
@@ -92,7 +107,7 @@ fn several_contexts_share_a_list_and_a_dialog_names_its_own() {
     let mut twin = kubeconfig["contexts"][0].clone();
     twin["name"] = json!("twin");
     kubeconfig["contexts"].as_array_mut().unwrap().push(twin);
-    let mut terminal = without_git(Program::on(&kubeconfig)).terminal(&format!("-n {}", scene.namespace), 120, 30);
+    let mut terminal = Program::on(&kubeconfig).terminal(&format!("-n {}", scene.namespace), 120, 30);
     terminal.wait_for("Apps 1").press(&format!("@{CONTEXT} tw\r")).wait_for_rows(&[CONTEXT, "twin"]);
     terminal.press("Gp").wait_for("Context twin").press(ESC).wait_without("Context twin");
     terminal.press("@twin\r").wait_for_rows(&["cart"]).wait_for("syncdeck  twin ● live");

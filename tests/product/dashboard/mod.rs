@@ -10,7 +10,7 @@ mod terminal;
 
 use serde_json::{Value, json};
 
-use crate::support::{Program, Scene, Terminal, app, eventually};
+use crate::support::{Scene, Terminal, app, eventually};
 
 const ESC: &str = "\x1b";
 
@@ -19,17 +19,13 @@ fn degraded(name: &str) -> Value {
 }
 
 fn drifted(name: &str) -> Value {
-    let resources = json!([{"version": "v1", "kind": "ConfigMap", "namespace": "shop", "name": name, "status": "OutOfSync"}]);
+    let resources =
+        json!([{"version": "v1", "kind": "ConfigMap", "namespace": "shop", "name": name, "status": "OutOfSync"}]);
     app(name, json!({"status": {"sync": {"status": "OutOfSync"}, "resources": resources}}))
 }
 
-/// With no `git` to run, a dialog cannot reach for the apps' repository.
-fn without_git(program: Program) -> Program {
-    program.env("PATH", "")
-}
-
 fn open(scene: &Scene) -> Terminal {
-    let mut terminal = without_git(scene.syncdeck()).terminal("", 120, 30);
+    let mut terminal = scene.syncdeck().terminal("", 120, 30);
     terminal.wait_for("● live");
     terminal
 }
@@ -58,7 +54,8 @@ impl Looks for Terminal {
         self.wait_until(&format!("the rows {names:?}"), |screen| {
             let rows = screen.lines().skip_while(|line| !line.contains(" NAME ")).skip(1);
             let rows = rows.take_while(|line| !line.is_empty() && !line.starts_with('─'));
-            let named = rows.filter_map(|line| line.split_whitespace().find(|word| word.starts_with(char::is_alphanumeric)));
+            let named =
+                rows.filter_map(|line| line.split_whitespace().find(|word| word.starts_with(char::is_alphanumeric)));
             named.eq(names.iter().copied())
         })
     }

@@ -3,25 +3,30 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::without_git;
 use crate::support::{Server, app, eventually};
 
 /// Every key but those that leave, save, or start another program, which the settings below unbind.
 const KEYS: &str = "jkgG[]nN!0123456789S=+F *lyEvecrRspxdfatombVCwM?T:/\r\r\r\t\x7f";
-const SEQUENCES: [&str; 9] = ["\x1b\x1b", "\x1b\x1b", "\x1b\x1b", "\x1b[A", "\x1b[C", "\x1b[5~", "\x1b[6~", "\x1b[Z", "\x1b[200~y\r界\x1b[201~"];
-const SIZES: [(u16, u16); 10] = [(1, 1), (2, 2), (400, 1), (1, 120), (7, 5), (20, 8), (40, 13), (80, 24), (160, 45), (400, 120)];
+const SEQUENCES: [&str; 9] =
+    ["\x1b\x1b", "\x1b\x1b", "\x1b\x1b", "\x1b[A", "\x1b[C", "\x1b[5~", "\x1b[6~", "\x1b[Z", "\x1b[200~y\r界\x1b[201~"];
+const SIZES: [(u16, u16); 10] =
+    [(1, 1), (2, 2), (400, 1), (1, 120), (7, 5), (20, 8), (40, 13), (80, 24), (160, 45), (400, 120)];
 
 fn random_app(number: usize, random: &mut fastrand::Rng) -> Value {
     let mut any = |words: &[&str]| words[random.usize(..words.len())].to_owned();
     let message = any(&["\u{1b}]0;title\u{7}\u{1b}[31m", "界🙂\u{202e}e\u{301}", "word "]).repeat(800);
-    let resources = json!([{"version": "v1", "kind": "ConfigMap", "name": "old", "status": "OutOfSync", "requiresPruning": true}]);
+    let resources =
+        json!([{"version": "v1", "kind": "ConfigMap", "name": "old", "status": "OutOfSync", "requiresPruning": true}]);
     let status = json!({
         "sync": {"status": any(&["Synced", "OutOfSync", "界\u{1b}[2J"])},
         "health": {"status": any(&["Healthy", "Degraded", "Progressing"])},
         "conditions": [{"type": any(&["ComparisonError", "OrphanedResourceWarning"]), "message": message}],
         "resources": resources,
     });
-    app(&format!("app-{number}{}", any(&["", "-with-a-name-that-is-far-too-long-for-its-column"])), json!({"status": status}))
+    app(
+        &format!("app-{number}{}", any(&["", "-with-a-name-that-is-far-too-long-for-its-column"])),
+        json!({"status": status}),
+    )
 }
 
 fn random_input(random: &mut fastrand::Rng) -> String {
@@ -36,7 +41,7 @@ fn random_input(random: &mut fastrand::Rng) -> String {
 fn nothing_panics_and_nothing_but_a_refresh_is_written() {
     let (scene, mut random) = (Server::shared().scene(), fastrand::Rng::with_seed(13));
     let apps = (0..12).map(|number| scene.create(&random_app(number, &mut random))).collect_vec();
-    let program = without_git(scene.syncdeck());
+    let program = scene.syncdeck().env("PATH", "");
     program.write(".config/syncdeck/config.toml", "[keys]\nquit = []\npalette = []\nsave = []\n");
     let mut terminal = program.terminal("", 81, 25);
     terminal.wait_for("Apps 12");

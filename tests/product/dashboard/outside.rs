@@ -12,7 +12,10 @@ fn with_k9s(scene: &Scene) -> Program {
     let program = scene.syncdeck();
     let script = program.write("bin/k9s", "#!/bin/sh\nprintf '<%s>' \"$@\"\nread -r line\n");
     fs::set_permissions(&script, fs::Permissions::from_mode(0o700)).unwrap();
-    program.write(".config/syncdeck/config.toml", "[[commands]]\nname = 'peek'\nkey = 'Z'\nrun = ['k9s', '{kind}', '{name}', '$HOME']");
+    program.write(
+        ".config/syncdeck/config.toml",
+        "[[commands]]\nname = 'peek'\nkey = 'Z'\nrun = ['k9s', '{kind}', '{name}', '$HOME']",
+    );
     program.env("PATH", script.parent().unwrap())
 }
 
@@ -22,7 +25,10 @@ fn another_program_gets_the_object_and_the_dashboard_comes_back_as_it_was() {
     scene.create(&app("cart", json!({})));
     let mut terminal = with_k9s(&scene).terminal("", 160, 30);
     terminal.wait_for("Synced").press("/cart\rK");
-    terminal.wait_for(&format!("<--context={CONTEXT}><--command=applications.argoproj.io /cart><--namespace={}>", scene.namespace));
+    terminal.wait_for(&format!(
+        "<--context={CONTEXT}><--command=applications.argoproj.io /cart><--namespace={}>",
+        scene.namespace
+    ));
     assert!(terminal.is_restored());
     scene.create(&degraded("cart-eu"));
     terminal.press("\r").wait_for_rows(&["cart-eu", "cart"]).wait_for("/cart").wait_for_cursor("cart");

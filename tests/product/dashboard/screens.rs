@@ -2,22 +2,27 @@
 
 use serde_json::{Value, json};
 
-use super::{ESC, Looks, without_git};
+use super::{ESC, Looks};
 use crate::support::{Program, Terminal, app};
 
 fn settled(name: &str, project: &str, status: Value) -> Value {
-    let mut object = app(name, json!({
-        "metadata": {"namespace": "argocd", "uid": name, "creationTimestamp": "2026-03-01T09:00:00Z"},
-        "spec": {"project": project},
-        "status": {"reconciledAt": "2026-03-09T12:00:00Z"},
-    }));
+    let mut object = app(
+        name,
+        json!({
+            "metadata": {"namespace": "argocd", "uid": name, "creationTimestamp": "2026-03-01T09:00:00Z"},
+            "spec": {"project": project},
+            "status": {"reconciledAt": "2026-03-09T12:00:00Z"},
+        }),
+    );
     json_patch::merge(&mut object["status"], &status);
     object
 }
 
 fn fleet() -> Program {
-    let operation = |phase| json!({"phase": phase, "startedAt": "2026-03-09T11:40:00Z", "finishedAt": "2026-03-09T11:41:00Z"});
-    let stale = json!({"version": "v1", "kind": "ConfigMap", "namespace": "shop", "name": "flags", "status": "OutOfSync"});
+    let operation =
+        |phase| json!({"phase": phase, "startedAt": "2026-03-09T11:40:00Z", "finishedAt": "2026-03-09T11:41:00Z"});
+    let stale =
+        json!({"version": "v1", "kind": "ConfigMap", "namespace": "shop", "name": "flags", "status": "OutOfSync"});
     let drifted = json!({"sync": {"status": "OutOfSync"}, "resources": [stale]});
     let project = json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": {"name": "shop", "namespace": "argocd"}, "spec": {}});
     Program::from_objects(&[
@@ -30,7 +35,6 @@ fn fleet() -> Program {
     ])
 }
 
-/// Takes a screen only once it is whole: the last thing drawn of it is its footer.
 #[track_caller]
 fn snapshot(terminal: &mut Terminal, name: String, shows: &[&str]) {
     terminal.wait_until(&name, |screen| shows.iter().all(|text| screen.contains(text)) && !screen.contains("oading"));
@@ -40,7 +44,8 @@ fn snapshot(terminal: &mut Terminal, name: String, shows: &[&str]) {
 #[test]
 fn screens_look_as_they_did() {
     for (columns, rows) in [(80, 24), (160, 45)] {
-        let mut terminal = without_git(fleet()).terminal("", columns, rows);
+        // With no Git, the dialog does not quote its words, which differ between versions.
+        let mut terminal = fleet().env("PATH", "").terminal("", columns, rows);
         let name = |screen: &str| format!("{screen}-{columns}x{rows}");
         snapshot(&mut terminal, name("list"), &["Problems 3", "? help"]);
         snapshot(terminal.press("0"), name("problems"), &["by cause", "2 apps"]);

@@ -20,7 +20,13 @@ fn the_last_log_of_a_deleted_hook_is_one_key_away_and_each_earlier_one_another()
 #[test]
 fn a_stuck_sync_is_terminated_and_replaced_in_three_keys() {
     let mut terminal = demo_at("app", "storefront");
-    terminal.wait_for("cannot pull").press("s").wait_for("enter Terminate").press("\r").wait_for("y confirm").press("y");
+    terminal
+        .wait_for("cannot pull")
+        .press("s")
+        .wait_for("enter Terminate")
+        .press("\r")
+        .wait_for("y confirm")
+        .press("y");
     terminal.wait_without("╭").wait_for("✓ storefront");
 }
 
@@ -45,4 +51,19 @@ fn the_selector_that_left_a_cluster_out_shows_in_two_keys_and_a_draft_changes_it
     terminal.press("\r3").wait_for("lacks label").wait_for("e what if");
     terminal.press("e").wait_for("to the preview").press("[").wait_without("lacks label");
     terminal.press(ESC).wait_for("discard the draft").press(ESC).wait_for("lacks label");
+}
+
+#[test]
+fn each_resources_fate_shows_in_one_key_and_three_more_resume_the_workflow() {
+    let mut terminal = demo_at("vela", "tills");
+    terminal.wait_for("suspended").press("\t").wait_for("IF DROPPED").wait_for("DECIDED BY");
+    terminal.press("x").wait_for("1  Resume").press("1").wait_for("y confirm").press("y").wait_without("╭");
+    terminal.wait_without("workflowSuspending");
+}
+
+#[test]
+fn a_failed_upgrade_shows_its_chain_and_both_versions_in_one_key() {
+    let mut terminal = demo_at("operator", "db-keeper");
+    terminal.wait_for("cannot pull").press("\r").wait_for("BundleDeployment/db-keeper");
+    terminal.wait_for("bundle:v1.5.0").wait_for("bundle:v1.4.0");
 }

@@ -12,7 +12,9 @@ fn files() -> Program {
 
 #[test]
 fn every_way_out_restores_the_terminal() {
-    for (keys, signal) in [("q", None), ("/\x03", None), ("", Some(Signal::TERM)), ("", Some(Signal::HUP)), ("", Some(Signal::INT))] {
+    for (keys, signal) in
+        [("q", None), ("/\x03", None), ("", Some(Signal::TERM)), ("", Some(Signal::HUP)), ("", Some(Signal::INT))]
+    {
         let mut terminal = files().terminal("", 80, 24);
         terminal.wait_for("wiki").press(keys);
         assert!(!keys.is_empty() || !terminal.is_restored());
@@ -46,7 +48,12 @@ fn a_rebound_key_works_and_shows_in_the_hints() {
     let program = files();
     program.write(".config/syncdeck/config.toml", "[keys]\nonly-problems = \"j\"\nhelp = [\"f1\"]\n");
     let mut terminal = program.terminal("", 100, 24);
-    terminal.wait_for("j problems").wait_for("f1 help").wait_for_rows(&["wiki", "cart"]).press("j").wait_for_rows(&["wiki"]);
+    terminal
+        .wait_for("j problems")
+        .wait_for("f1 help")
+        .wait_for_rows(&["wiki", "cart"])
+        .press("j")
+        .wait_for_rows(&["wiki"]);
 }
 
 #[test]

@@ -79,7 +79,10 @@ impl Write {
 
     fn choice_hints(&mut self) -> Vec<Hint> {
         // A refusal needs the room, unless a choice brought it about.
-        let is_moot = self.preview.as_ref().is_none_or(|preview| preview.verdict() == Verdict::Refused && self.action == self.offer.action);
+        let is_moot = self
+            .preview
+            .as_ref()
+            .is_none_or(|preview| preview.verdict() == Verdict::Refused && self.action == self.offer.action);
         if !self.has_choices() || is_moot || !matches!(self.focus, Focus::Choices) {
             return Vec::new();
         }
@@ -101,7 +104,8 @@ impl Write {
             }
             (Focus::Field(..), _) => vec![Some(lead(Command::Open, "done")), cancel],
             (Focus::Name(typed), _) => {
-                let confirm = (is_open && self.can_start() && self.is_the_name(typed)).then(|| lead(Command::Open, "confirm"));
+                let confirm =
+                    (is_open && self.can_start() && self.is_the_name(typed)).then(|| lead(Command::Open, "confirm"));
                 let choices = self.has_choices().then(|| aside(Command::NextTab, "choices"));
                 vec![cancel, choices, instead.filter(|_| typed.text().is_empty()).or(confirm)]
             }

@@ -87,8 +87,8 @@ impl Write {
     }
 
     pub(super) fn is_the_name(&self, typed: &Input) -> bool {
- self.name_to_type().is_some_and(|name| name == typed.text())
-}
+        self.name_to_type().is_some_and(|name| name == typed.text())
+    }
 
     fn ask_for_name(&mut self) {
         if self.can_start() && self.name_to_type().is_some() {
@@ -128,8 +128,7 @@ impl Write {
     fn enter(&mut self, press: Press, services: &Services) -> Reply {
         match (&self.focus, self.preview.as_ref().and_then(Preview::instead)) {
             (Focus::Name(typed), _) if !typed.text().is_empty() => {
-                if self.can_start() && self.gate.admits(press) && self.is_the_name(typed)
-                {
+                if self.can_start() && self.gate.admits(press) && self.is_the_name(typed) {
                     self.start(services);
                 }
             }

@@ -71,7 +71,7 @@ impl Write {
             )),
             offer,
             is_revised: false,
- is_redirected: false,
+            is_redirected: false,
             preview: None,
             stage: Stage::Planning,
             outlook: None,
@@ -145,8 +145,11 @@ impl Write {
 
     fn prepared(&mut self, preview: Preview, services: &Services) {
         // Asked to sync a set, say, the plan refuses and names the apps to sync. That is what was meant.
-        let is_meant = |instead: &&Offer| instead.action.verb() == self.action.verb() && instead.targets != self.offer.targets;
-        if let Some(instead) = preview.instead().filter(is_meant).filter(|_| preview.verdict() == Verdict::Refused && !self.is_redirected) {
+        let is_meant =
+            |instead: &&Offer| instead.action.verb() == self.action.verb() && instead.targets != self.offer.targets;
+        if let Some(instead) =
+            preview.instead().filter(is_meant).filter(|_| preview.verdict() == Verdict::Refused && !self.is_redirected)
+        {
             *self = Self { is_redirected: true, ..Self::open(instead.clone(), services) };
             return;
         }
