@@ -4,10 +4,11 @@ use std::{
     collections::VecDeque,
     io::{self, Read, Write},
     ops::Range,
-    sync::Arc,
+    sync::{Arc, LazyLock},
 };
 
 use flate2::{Compression, read::DeflateDecoder, write::DeflateEncoder};
+use parking_lot::Mutex;
 use regex::Regex;
 
 use super::clean::Record;
@@ -58,11 +59,9 @@ impl Lines {
     }
 
     fn seal(&mut self) {
-        let mut encoder = DeflateEncoder::new(Vec::new(), Compression::fast());
-        let deflated =
-            encoder.write_all(self.open.as_bytes()).and_then(|()| encoder.finish()).expect("memory takes any write");
+        let deflated = deflate(&self.open).expect("memory takes any write");
         self.held += deflated.len();
-        self.sealed.push_back(Arc::new(Block { numbers: self.open_numbers.clone(), deflated: deflated.into() }));
+        self.sealed.push_back(Arc::new(Block { numbers: self.open_numbers.clone(), deflated }));
         self.open.clear();
         self.open_numbers.start = self.open_numbers.end;
     }
@@ -132,6 +131,15 @@ impl Lines {
     pub fn recent(&self) -> usize {
         self.sealed.back().map_or(self.open_numbers.start, |block| block.numbers.start)
     }
+}
+
+fn deflate(text: &str) -> io::Result<Box<[u8]>> {
+    // A new encoder for each block would leave holes of its size between the blocks.
+    static ENCODER: LazyLock<Mutex<DeflateEncoder<Vec<u8>>>> =
+        LazyLock::new(|| Mutex::new(DeflateEncoder::new(Vec::new(), Compression::fast())));
+    let mut encoder = ENCODER.lock();
+    encoder.write_all(text.as_bytes())?;
+    Ok(encoder.reset(Vec::new())?.as_slice().into())
 }
 
 impl Window {
