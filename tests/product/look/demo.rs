@@ -13,7 +13,7 @@ pub fn demo() -> Program {
 fn the_held_rollout_shows_its_log_and_ends_once_the_blocker_is_synced() {
     let mut terminal = demo().terminal("", 100, 30);
     terminal.wait_for("Held at step 2").press("l").wait_for("could not obtain lock on relation");
-    terminal.press("\x1b").wait_for("Held at step 2").press("s");
+    terminal.press("\x1b").wait_for("Held at step 2").press("s").wait_for("n go on as it is").press("n");
     terminal.wait_for("Store each order's total").wait_for("checkout:2.14.0").wait_for("y confirm").press("y");
     terminal.wait_for("Rolled out: 7 apps").press("q");
     assert_eq!(terminal.exit_code(), 0);
