@@ -5,6 +5,7 @@ use std::time::Duration;
 use ratatui::{
     buffer::Buffer,
     layout::{Constraint, Margin, Position, Rect},
+    style::Style,
     widgets::{Block, BorderType, Clear, Widget},
 };
 
@@ -143,24 +144,29 @@ impl Canvas<'_> {
     }
 
     /// A row of tabs, scrolled so that the active one shows.
-    pub fn tabs(&mut self, mut line: Rect, tabs: &[(Text, Click)], active: usize) {
-        let width = |tabs: &[(Text, Click)]| tabs.iter().map(|(label, _)| width_of(&label.0) + 2).sum::<u16>();
-        let up_to_active = &tabs[..tabs.len().min(active + 2)];
-        let first = (0..active).find(|&first| width(&up_to_active[first..]) < line.width).unwrap_or(active);
+    pub fn tabs(&mut self, mut line: Rect, tabs: &[(Text, Click)], active: Option<usize>) {
+        let wanted = active.unwrap_or(0);
+        let spaced = |tabs: &[(Text, Click)], gap| tabs.iter().map(|(label, _)| width_of(&label.0) + gap).sum::<u16>();
+        let gap = if spaced(tabs, 2) > line.width && spaced(tabs, 1) <= line.width { 1 } else { 2 };
+        let width = |tabs| spaced(tabs, gap);
+        let up_to_active = &tabs[..tabs.len().min(wanted + 2)];
+        let first = (0..wanted).find(|&first| width(&up_to_active[first..]) < line.width).unwrap_or(wanted);
         if first > 0 {
             self.write(line.cut_left(1), "‹", Tone::Dim);
         }
         for (place, (label, click)) in tabs.iter().enumerate().skip(first) {
-            if place > active && width_of(&label.0) + 2 > line.width {
+            if place > wanted && width_of(&label.0) + gap > line.width {
                 self.write(line.cut_right(1), "›", Tone::Dim);
                 break;
             }
-            let area = line.cut_left(width_of(&label.0) + 2);
-            if place == active {
-                self.write(area.padded(), &label.to_string(), Tone::Plain);
+            line.cut_left(1);
+            let area = line.cut_left(width_of(&label.0));
+            line.cut_left(gap - 1);
+            if Some(place) == active {
+                self.write(area, &label.to_string(), Tone::Plain);
                 self.paint(area, Part::ActiveTab);
             } else {
-                self.put(area.padded(), &label.0);
+                self.put(area, &label.0);
             }
             self.on_click(area, *click);
         }
@@ -198,16 +204,19 @@ impl Canvas<'_> {
 
     /// The width of what a dialog holds, for one that wants `most`.
     pub fn dialog_width(&self, most: u16) -> u16 {
-        most.min(self.buffer.area.width.saturating_sub(6))
+        most.min(self.buffer.area.width.saturating_sub(4))
     }
 
     /// Draws a centred frame for text of up to this size, and returns its inside, margins included. Only it takes clicks.
     pub fn dialog(&mut self, title: Text, context: &str, width: u16, height: u16) -> Rect {
         let mut screen = self.buffer.area;
-        self.buffer.set_style(screen, self.theme.tone(Tone::Dim));
+        // The header stays as it is: data can go stale while a dialog is open.
         screen.cut_top(1);
+        self.buffer.set_style(screen, Style::reset().patch(self.theme.tone(Tone::Dim)));
         screen.cut_bottom(1);
-        let outer = screen.centered(Constraint::Length(width + 4), Constraint::Length(height.saturating_add(2)));
+        // Its top stays put as it grows, so that what the user is reading does not move.
+        screen.cut_top(screen.height.saturating_sub(height + 2).min(screen.height / 7));
+        let outer = screen.cut_top(height + 2).centered_horizontally(Constraint::Length(width + 4));
         let block = Block::bordered().border_type(BorderType::Rounded).border_style(self.theme.part(Part::Border));
         Clear.render(outer, self.buffer);
         block.render(outer, self.buffer);
