@@ -106,6 +106,7 @@ fn sprig_and_argo_functions() {
             "{{(urlParse `ssh://git@example.com:22/a%20b`).path}} {{dir `a/../b/c`}} {{adler32sum `a`}}",
             "/a b b 6422626",
         ),
+        ("{{regexReplaceAll `(a)` `a` `$1é|${1}é|$$é`}}", "|aé|$é"),
         ("{{decryptAES `fake-key` `AAECAwQFBgcICQoLDA0OD/nFGlWXwN81FqZmOA0obwg=`}}", "plain text"),
     ]);
 }

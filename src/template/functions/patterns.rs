@@ -1,8 +1,8 @@
 //! Regular expressions.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc};
+use std::{borrow::Cow, cell::RefCell, collections::HashMap, rc::Rc, sync::LazyLock};
 
-use ::regex::Regex;
+use ::regex::{Captures, Regex};
 
 use super::{encoding::or_else, functions, strings::paid};
 use crate::template::{
@@ -29,7 +29,7 @@ functions! { fn find;
         texts(paid(regex.find_iter(text).take(limit(most)).map(|found| found.as_str()).collect(), budget)?)
     };
     "regexReplaceAll" | "mustRegexReplaceAll"(budget: &Budget, pattern: &str, text: &str, replacement: &str) => {
-        replace(&*compiled(pattern, budget)?, text, replacement)?
+        replace(&*compiled(pattern, budget)?, text, &braced(replacement))?
     };
     "regexReplaceAllLiteral" | "mustRegexReplaceAllLiteral"(
         budget: &Budget, pattern: &str, text: &str, replacement: &str
@@ -73,6 +73,18 @@ fn limit(most: i64) -> usize {
 
 fn texts(found: Vec<&str>) -> Value {
     if found.is_empty() { Value::nil_list(TEXT_LIST) } else { Value::list(TEXT_LIST, found) }
+}
+
+/// In Go a group's name runs on over any letter, so `$1é` names no group and gives nothing.
+fn braced(replacement: &str) -> Cow<'_, str> {
+    static REFERENCE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\$(?:\$|([\pL\p{Nd}_]+))").expect("the pattern is valid"));
+    if replacement.is_ascii() {
+        return replacement.into();
+    }
+    REFERENCE.replace_all(replacement, |found: &Captures| {
+        found.get(1).map_or_else(|| "$$".to_owned(), |name| format!("${{{}}}", name.as_str()))
+    })
 }
 
 fn replace(regex: &Regex, text: &str, replacement: &str) -> Result<String> {
