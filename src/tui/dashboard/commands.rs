@@ -45,7 +45,9 @@ impl Dashboard {
         // What was being looked up would otherwise open over wherever the user has gone since.
         self.errand = None;
         self.is_leaving &= command == Command::Quit;
-        self.lists.current_mut().is_attended = true;
+        // What is done to a row ties the cursor to it. Narrowing a list that is still loading leaves it at the top.
+        let narrows = matches!(command, Command::Search | Command::OnlyProblems | Command::Palette | Command::Problems);
+        self.lists.current_mut().attend(!narrows);
         match command {
             Command::Filter if self.settings.filters.is_empty() => {
                 self.say("No filter is saved yet; :save-filter NAME saves one.")
@@ -93,7 +95,6 @@ impl Dashboard {
         match command {
             Command::Open | Command::NextTab => match list.selected() {
                 Some(row) => {
-                    list.pin();
                     let mut details = Details::of(row.key.clone());
                     details.show_tab(usize::from(command == Command::NextTab));
                     self.push(details);

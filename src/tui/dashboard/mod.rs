@@ -74,13 +74,11 @@ impl Dashboard {
         if let Some(kind) = open.as_ref().and_then(|target| systems::Kind::of(&target.ty)) {
             lists.show(Some(kind));
         }
-        let mut opening = open.map(Details::of);
-        opening.iter_mut().for_each(|details| details.show_printed_by("rollout"));
         Ok(Self {
             keymap: Keymap::new(&settings)?,
             themes: Themes::load(&settings)?,
             services: Services::new(fleet),
-            stack: opening.into_iter().map(Screen::from).collect(),
+            stack: open.into_iter().map(|target| Details::of(target).into()).collect(),
             settings,
             lists,
             dialog: None,

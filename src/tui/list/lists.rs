@@ -182,8 +182,10 @@ impl Lists {
             self.standings = standings;
         }
         let stands_otherwise = !self.standing().is_like(&standing_before);
-        if self.is_final() {
-            self.lists.iter_mut().filter(|list| list.anchor.is_none()).for_each(List::pin);
+        for (list, standing) in self.lists.iter_mut().zip(&self.standings) {
+            if list.anchor.is_none() && !standing.is_loading() && list.rows.tally().unfilled == 0 {
+                list.pin();
+            }
         }
         match () {
             () if stands_otherwise

@@ -41,7 +41,7 @@ pub struct List {
     /// `None` keeps the cursor at the top while the first rows arrive and sort themselves.
     anchor: Option<Spot>,
     /// Whether any key was pressed here. Until then the view stays at the top, where new trouble shows.
-    pub is_attended: bool,
+    is_attended: bool,
     cursor: usize,
     top: usize,
     height: usize,
@@ -115,8 +115,15 @@ impl List {
         }
     }
 
+    pub fn attend(&mut self, pin: bool) {
+        self.is_attended = true;
+        if pin {
+            self.pin();
+        }
+    }
+
     /// From now on the cursor follows the object that it is on.
-    pub fn pin(&mut self) {
+    fn pin(&mut self) {
         self.anchor = self.line().map(|line| line.spot());
         if self.anchor.is_some() {
             self.outline.settle(&self.rows);
@@ -184,7 +191,6 @@ impl List {
 
     pub fn flip_group(&mut self) {
         if let Some(Line::Heading { name, .. }) = self.line() {
-            self.pin();
             self.outline.flip(&name);
             self.follow(self.cursor);
         }

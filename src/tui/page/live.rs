@@ -104,8 +104,9 @@ impl LivePage {
     /// Goes to a neighbouring variant; false if there is none that way.
     pub fn step_variant(&mut self, by: isize) -> bool {
         let page = self.pager.page();
-        let next =
-            self.view.variant.unwrap_or(page.variant).checked_add_signed(by).filter(|&next| next < page.variants.len());
+        let next = self.view.variant.unwrap_or(page.variant).checked_add_signed(by);
+        // An earlier one is there even if the page is not yet.
+        let next = next.filter(|&next| by < 0 || next < page.variants.len());
         if next.is_some() {
             self.view.variant = next;
             self.pager.start_over();

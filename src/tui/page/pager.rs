@@ -288,7 +288,7 @@ impl Pager {
         if self.last_top() > 0 {
             let thumb = (self.height * self.height / self.line_count()).max(1);
             track.cut_top((self.height.saturating_sub(thumb) * self.top / self.last_top()) as u16);
-            track.cut_top(thumb as u16).rows().for_each(|cell| _ = canvas.write(cell, "│", Tone::Dim));
+            track.cut_top(thumb as u16).rows().for_each(|cell| _ = canvas.write(cell, "┃", Tone::Dim));
         }
     }
 }

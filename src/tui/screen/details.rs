@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use super::{Listing, is_printed_by};
+use super::Listing;
 use crate::{
     model::{Entry, LogSource, Ref, Tone, View},
     systems::{self, Kind, Tab},
@@ -83,11 +83,6 @@ impl Details {
 
     pub fn show_named(&mut self, name: &str) {
         self.show_tab(self.tabs.iter().position(|tab| tab.name == name).unwrap_or(self.active));
-    }
-
-    /// Goes to the tab that this command prints, if there is one.
-    pub fn show_printed_by(&mut self, command: &str) {
-        self.show_tab(self.tabs.iter().position(|tab| is_printed_by(tab, command)).unwrap_or(self.active));
     }
 
     pub fn step_tab(&mut self, by: isize) {

@@ -8,7 +8,7 @@ use super::is_printed_by;
 use crate::{
     api::Object,
     layout::lay_out,
-    model::{LogSource, Read, Ref, Text, Tone, Unread, View},
+    model::{LogOrigin, LogSource, Read, Ref, Text, Tone, Unread, View},
     systems::{Kind, Tab},
     tui::{
         canvas::{Canvas, Cut, Hint, hint},
@@ -53,9 +53,14 @@ pub fn find_log(
     let Some(kind) = Kind::of(&object.key.ty) else { return Ok(None) };
     let tab = kind.tabs.iter().find(|tab| is_printed_by(tab, "hooks"));
     let page = tab.map(|tab| (tab.show)(object, &View::default(), world)).transpose();
+    let is_gone = |log: &LogSource| log.streams.iter().all(|stream| matches!(stream.origin, LogOrigin::Gone(_)));
     let cause = match wanted {
-        Some(wanted) => Some(wanted),
-        None => (kind.diagnose)(object, world)?.into_iter().find_map(|finding| finding.log),
+        Some(wanted) if !is_gone(&wanted) => Some(wanted),
+        // The page may have offered it before its pod was read.
+        wanted => {
+            let mut logs = (kind.diagnose)(object, world)?.into_iter().filter_map(|finding| finding.log);
+            logs.find(|log| wanted.as_ref().is_none_or(|wanted| wanted.title == log.title)).or(wanted)
+        }
     };
     let page = match page {
         Err(unread) if unread == Unread::Loading || cause.is_none() => return Err(unread),

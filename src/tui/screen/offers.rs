@@ -19,10 +19,11 @@ fn offers_of(entry: &Entry) -> impl Iterator<Item = &Offer> {
 
 impl Details {
     pub fn offer_for(&self, action: Action) -> Option<Offer> {
-        let (target, marked) = (self.target.clone()?, self.pager().marked());
+        let marked = self.pager().marked();
         if !marked.is_empty() {
             return Some(self.offer_for_marked(&marked, action));
         }
+        let target = self.target.clone().or_else(|| self.pager().entry()?.object.clone())?;
         // An entry may stand for other objects, as a set's app does. A key never narrows its action to one resource.
         let elsewhere = self.pager().entry().into_iter().chain([&self.origin]).flat_map(offers_of);
         let mut elsewhere =

@@ -78,11 +78,10 @@ impl Write {
     }
 
     fn choice_hints(&mut self) -> Vec<Hint> {
-        // A refusal needs the room, unless a choice brought it about.
-        let is_moot = self
-            .preview
-            .as_ref()
-            .is_none_or(|preview| preview.verdict() == Verdict::Refused && self.action == self.offer.action);
+        // A refusal that names the way on needs the room more than the choices do.
+        let is_moot = self.preview.as_ref().is_none_or(|preview| {
+            preview.verdict() == Verdict::Refused && preview.instead().is_some() && self.action == self.offer.action
+        });
         if !self.has_choices() || is_moot || !matches!(self.focus, Focus::Choices) {
             return Vec::new();
         }
