@@ -4,11 +4,22 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    api::{Condition, Typed, core::{JOB, Pod}, words},
+    api::{
+        Condition, Typed,
+        core::{JOB, Pod},
+        words,
+    },
     model::{Ref, Str, Time, Type},
 };
 
 pub const REFRESH_ANNOTATION: &str = "argocd.argoproj.io/refresh";
+pub const SYNC_OPTIONS_ANNOTATION: &str = "argocd.argoproj.io/sync-options";
+pub const DELETION_APPROVED_ANNOTATION: &str = "argocd.argoproj.io/deletion-approved";
+pub const SKIP_RECONCILE_ANNOTATION: &str = "argocd.argoproj.io/skip-reconcile";
+/// Keeps a hook until its result is recorded.
+pub const HOOK_FINALIZER: &str = "argocd.argoproj.io/hook-finalizer";
+/// Makes a deletion cascade. It may end in `/foreground` or `/background`.
+pub const RESOURCES_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 
 pub const WORKFLOW: Type = Type::known("argoproj.io", "Workflow");
 /// The kinds of hook that run containers.
@@ -359,11 +370,22 @@ impl Source {
 impl Revisions {
     /// One for each source.
     pub fn all(&self) -> &[Str] {
-        if self.revisions.is_empty() && !self.revision.is_empty() { std::slice::from_ref(&self.revision) } else { &self.revisions }
+        if self.revisions.is_empty() && !self.revision.is_empty() {
+            std::slice::from_ref(&self.revision)
+        } else {
+            &self.revisions
+        }
     }
 
     pub fn short(&self) -> String {
         self.all().iter().map(|revision| crate::text::short_revision(revision)).collect::<Vec<_>>().join(",")
+    }
+}
+
+impl ResourceStatus {
+    /// Live hooks carry `requiresPruning` too, as does everything after a failed render.
+    pub fn awaits_pruning(&self) -> bool {
+        self.requires_pruning && !self.hook && self.status == SyncState::OutOfSync
     }
 }
 
@@ -413,8 +435,14 @@ impl SyncPhase {
 
     /// Its place in the order of execution.
     pub fn rank(&self) -> usize {
-        const ORDER: [SyncPhase; 6] =
-            [SyncPhase::PreSync, SyncPhase::Sync, SyncPhase::PostSync, SyncPhase::SyncFail, SyncPhase::PreDelete, SyncPhase::PostDelete];
+        const ORDER: [SyncPhase; 6] = [
+            SyncPhase::PreSync,
+            SyncPhase::Sync,
+            SyncPhase::PostSync,
+            SyncPhase::SyncFail,
+            SyncPhase::PreDelete,
+            SyncPhase::PostDelete,
+        ];
         ORDER.iter().position(|phase| phase == self).unwrap_or(ORDER.len())
     }
 }

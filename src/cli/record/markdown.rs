@@ -8,15 +8,23 @@ use crate::{model::Finding, text};
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let target = &report.target;
     writeln!(out, "# {} {}: {}\n", plain(&target.ty.kind), plain(&target.name), <&str>::from(report.state))?;
-    let namespace = if target.namespace.is_empty() { String::new() } else { format!("namespace {}, ", plain(&target.namespace)) };
-    writeln!(out, "As of {}, in {namespace}context {}.\n\n## Findings\n", text::timestamp(report.at), plain(&target.context))?;
+    writeln!(out, "- As of: {}\n- Read from: {}", text::timestamp(report.at), plain(&target.context))?;
+    if !target.namespace.is_empty() {
+        writeln!(out, "- Namespace: {}", plain(&target.namespace))?;
+    }
+    writeln!(out, "\n## Findings\n")?;
     if report.findings.is_empty() {
         writeln!(out, "Nothing is wrong.\n")?;
     }
     report.findings.iter().try_for_each(|each| finding(each, out))?;
     writeln!(out, "## Timeline\n\n| Time (UTC) | What |\n|---|---|")?;
     for moment in &report.timeline {
-        writeln!(out, "| {} | {} |", moment.at.format("%Y-%m-%d %H:%M:%S"), plain(&text::clip(&text::safe(&moment.what), 400)))?;
+        writeln!(
+            out,
+            "| {} | {} |",
+            moment.at.format("%Y-%m-%d %H:%M:%S"),
+            plain(&text::clip(&text::safe(&moment.what), 400))
+        )?;
     }
     report.logs.iter().try_for_each(|each| log(each, out))?;
     if !report.unknown.is_empty() {
@@ -53,7 +61,10 @@ mod tests {
 
     #[test]
     fn cluster_text_cannot_become_markup() {
-        assert_eq!(plain("![x](https://ci:pw@example.com) <b>|\n# \u{1b}"), "!\\[x\\](https://ci:••••@example.com) \\<b\\>\\| \\# \u{fffd}");
+        assert_eq!(
+            plain("![x](https://ci:pw@example.com) <b>|\n# \u{1b}"),
+            "!\\[x\\](https://ci:••••@example.com) \\<b\\>\\| \\# \u{fffd}"
+        );
         let mut out = Vec::new();
         log(&Log { title: "a".into(), text: "````\n# out".into() }, &mut out).unwrap();
         assert_eq!(String::from_utf8(out).unwrap(), "\n## Log of a\n\n`````text\n````\n# out\n`````\n");

@@ -25,7 +25,8 @@ use crate::{
 /// The end of a quiet recording is known to within this.
 const HEARTBEAT: TimeDelta = TimeDelta::seconds(60);
 /// What changes in an app each time the controller looks at it and finds nothing new.
-const VOLATILE: [(&str, &str); 3] = [("metadata", "resourceVersion"), ("metadata", "generation"), ("status", "reconciledAt")];
+const VOLATILE: [(&str, &str); 3] =
+    [("metadata", "resourceVersion"), ("metadata", "generation"), ("status", "reconciledAt")];
 
 pub enum Order {
     Put(Arc<Object>),
@@ -112,7 +113,12 @@ impl<W: Write> Writer<W> {
         for mut open in std::mem::take(&mut self.logs) {
             let is_finished = open.log.is_finished();
             while let Some((lost, text)) = open.cursor.next(&open.log) {
-                let output = Kept::Output { run: open.run.clone(), of: open.of.clone(), lost, text: text::mask_urls(&text).into_owned() };
+                let output = Kept::Output {
+                    run: open.run.clone(),
+                    of: open.of.clone(),
+                    lost,
+                    text: text::mask_urls(&text).into_owned(),
+                };
                 self.write(Entry::Kept(open.app.clone(), output))?;
             }
             self.logs.extend((!is_finished).then_some(open));
@@ -145,7 +151,13 @@ impl<W: Write> Writer<W> {
                 Kept::Event { context, run, object }
             }
             Note::Log { run, log: kept } => {
-                let open = |log| OpenLog { app: app.clone(), run: run.clone(), of: kept.of.clone(), log, cursor: LogCursor::default() };
+                let open = |log| OpenLog {
+                    app: app.clone(),
+                    run: run.clone(),
+                    of: kept.of.clone(),
+                    log,
+                    cursor: LogCursor::default(),
+                };
                 self.logs.extend(kept.log.clone().map(open));
                 Kept::Log { run, of: kept.of, fault: kept.log.err().map(|fault| text::mask_urls(&fault).into_owned()) }
             }
@@ -159,5 +171,47 @@ impl<W: Write> Writer<W> {
         self.is_flushed = false;
         serde_json::to_writer(&mut self.out, &Line(self.last_written, entry))?;
         self.out.write_all(b"\n")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fleet::recording::open;
+
+    fn version(number: usize, health: &str) -> Value {
+        let metadata = json!({"name": "shop", "resourceVersion": number.to_string()});
+        let status = json!({"reconciledAt": format!("minute {number}"), "health": health, "padding": "x".repeat(1000)});
+        json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": metadata, "status": status})
+    }
+
+    fn write(disk: impl Write, versions: &[Value]) -> io::Result<()> {
+        let (orders, inbox) = std::sync::mpsc::channel();
+        for value in versions {
+            orders.send(Order::Put(Object::from_value("test", value)?.into())).unwrap();
+            orders.send(Order::Tick(Vec::new())).unwrap();
+        }
+        drop(orders);
+        Writer::new(disk, "test")?.run(inbox)
+    }
+
+    #[test]
+    fn a_reconcile_that_finds_nothing_is_written_as_a_patch_and_read_back_whole() {
+        let (versions, mut file) =
+            ([version(1, "Healthy"), version(2, "Degraded"), version(3, "Degraded")], Vec::new());
+        write(&mut file, &versions).unwrap();
+        let entries =
+            io::read_to_string(flate2::read::GzDecoder::new(&file[MAGIC.len() + VERSION.len() + 1..])).unwrap();
+        assert_eq!((entries.matches("padding").count(), entries.matches("touch").count()), (2, 1));
+        assert_eq!(open(&file[..], None).unwrap().objects.collect::<Vec<_>>(), versions[2..]);
+    }
+
+    #[test]
+    fn a_full_disk_is_an_error_and_leaves_a_file_that_opens() {
+        let (versions, mut disk): (Vec<_>, _) =
+            ((0..200).map(|number| version(number, "Healthy")).collect(), [0; 1000]);
+        assert!(write(&mut disk[..], &versions).is_err());
+        let last = open(&disk[..], None).unwrap().objects.next().unwrap();
+        assert!(versions[5..199].contains(&last), "{last}");
     }
 }

@@ -1,17 +1,20 @@
 //! What the list keeps of an Application.
 
+use std::num::NonZeroU32;
+
 use itertools::Itertools;
 use serde::{Deserialize, de::IgnoredAny};
 
 use crate::{
     api::{
         Object,
-        argo::{Contents, Health, HealthStatus, HydratorStatus, Phase, REFRESH_ANNOTATION, Revisions, Source, Spec, SyncState},
+        argo::{
+            Contents, Health, HealthStatus, HydratorStatus, Phase, REFRESH_ANNOTATION, Revisions,
+            SKIP_RECONCILE_ANNOTATION, Source, Spec, SyncState,
+        },
     },
     model::{Cell, Column, Facts, Read, Shown, State, Str, Time, Tone},
 };
-
-pub(super) const SKIP_RECONCILE: &str = "argocd.argoproj.io/skip-reconcile";
 
 pub const COLUMNS: &[Column] = &[
     Column::new("sync", "SYNC", 9, Shown::Always).served_as("Sync Status"),
@@ -51,6 +54,8 @@ pub struct AppFacts {
     pub revision: Str,
     /// Whether the latest operation ran at those revisions.
     pub ran_revision: bool,
+    /// How many resources await pruning, if that is all that keeps it out of sync.
+    pub only_prunes: Option<NonZeroU32>,
     pub controller_namespace: Str,
     pub project: Str,
     pub set: Str,
@@ -108,6 +113,7 @@ impl AppFacts {
         let compared = Revisions { revision, revisions };
         let set = object.meta.controller().filter(|owner| owner.kind == "ApplicationSet");
         Ok(Self {
+            only_prunes: (sync == SyncState::OutOfSync).then(|| only_prunes(object)).flatten(),
             sync,
             health: status.health.status,
             health_since: status.health.last_transition_time,
@@ -119,8 +125,14 @@ impl AppFacts {
             is_refreshing: object.meta.annotation(REFRESH_ANNOTATION).is_some(),
             is_deleting: object.meta.deletion_timestamp.is_some(),
             auto_sync: spec.sync_policy.auto_sync().is_some(),
-            is_skipped: object.meta.annotation(SKIP_RECONCILE).is_some_and(|value| matches!(value, "1" | "t" | "T" | "true" | "True" | "TRUE")),
-            hydration_failed: status.source_hydrator.current_operation.is_some_and(|hydration| hydration.phase == "Failed"),
+            is_skipped: object
+                .meta
+                .annotation(SKIP_RECONCILE_ANNOTATION)
+                .is_some_and(|value| matches!(value, "1" | "t" | "T" | "true" | "True" | "TRUE")),
+            hydration_failed: status
+                .source_hydrator
+                .current_operation
+                .is_some_and(|hydration| hydration.phase == "Failed"),
             reconciled_at: status.reconciled_at,
             revision: compared.all().join(",").into(),
             ran_revision: !compared.all().is_empty() && compared.all() == status.operation_state.sync_result.all(),
@@ -137,7 +149,8 @@ impl AppFacts {
     /// Whether these facts are all there is to know: the app is at rest, or has merely drifted.
     pub(super) fn tell_all(&self) -> bool {
         let is_busy = self.has_operation || self.is_deleting || !matches!(self.phase, Phase::Succeeded | Phase::Absent);
-        let has_fault = self.has_conditions || self.hydration_failed || !matches!(self.health, Health::Healthy | Health::Absent);
+        let has_fault =
+            self.has_conditions || self.hydration_failed || !matches!(self.health, Health::Healthy | Health::Absent);
         let is_up_to_auto_sync = self.auto_sync && self.sync == SyncState::OutOfSync;
         !(is_busy || has_fault || is_up_to_auto_sync)
     }
@@ -146,6 +159,28 @@ impl AppFacts {
     pub(super) fn last_change(&self) -> Option<Time> {
         if self.has_operation { self.started_at } else { self.finished_at.max(self.health_since) }
     }
+}
+
+/// A second pass, which only an app that is out of sync needs.
+fn only_prunes(object: &Object) -> Option<NonZeroU32> {
+    #[derive(Deserialize)]
+    struct Listing {
+        status: Resources,
+    }
+    #[derive(Deserialize)]
+    struct Resources {
+        resources: Vec<Listed>,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(default, rename_all = "camelCase")]
+    struct Listed {
+        status: SyncState,
+        requires_pruning: bool,
+    }
+
+    let resources = object.parse_as::<Listing>().ok()?.status.resources;
+    let mut differing = resources.iter().filter(|each| each.status == SyncState::OutOfSync);
+    NonZeroU32::new(differing.try_fold(0, |count, each| each.requires_pruning.then_some(count + 1))?)
 }
 
 impl Facts for AppFacts {

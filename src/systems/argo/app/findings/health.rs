@@ -1,40 +1,37 @@
 //! Which resource is unhealthy, and what is wrong with its pods.
 
-use std::sync::Arc;
-
 use chrono::TimeDelta;
-use serde::Deserialize;
 
-use super::{AppFacts, Case, Depth, controller::is_over, hook::last_lines, message};
+use super::{
+    AppFacts, Case,
+    controller::is_over,
+    message,
+    pods::{cannot_create_pods, state_of, trouble, with_pod},
+};
 use crate::{
     api::{
-        Condition, Live, Object, Truth,
+        Live,
         argo::{Health, HealthStatus, ResourceId, ResourceStatus, SyncState},
-        condition,
-        core::{JOB, Pod, PodPhase},
+        core::{JOB, Pod},
     },
     model::{Finding, Link, Read, Severity, State, Unread},
     systems::{
-        argo::{
-            app::hooks::{Step, log_text},
-            health::assess,
-        },
-        shared::pods::{self, Ailment, Trouble},
+        argo::{app::hooks::Step, health::assess},
+        shared::pods::{Ailment, Trouble},
     },
     text,
 };
 
 /// A rollout this young is not looked into.
 const SETTLING: TimeDelta = TimeDelta::seconds(30);
-/// Time for a pod to be given a node, mount its volumes and pass its probes.
-const STARTING: TimeDelta = TimeDelta::minutes(3);
 const LONG_PROGRESSING: TimeDelta = TimeDelta::minutes(15);
 const MOST_TOLD: usize = 5;
 /// Kinds that are read one object at a time are looked at only so far.
 const MOST_READ: usize = 30;
 
 /// The kinds whose health can be worked out from the cluster alone, those with pods first.
-const WORKLOADS: [&str; 8] = ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "Pod", "Workflow", "Rollout"];
+const WORKLOADS: [&str; 8] =
+    ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "Pod", "Workflow", "Rollout"];
 const OTHERS: [&str; 5] = ["PersistentVolumeClaim", "Ingress", "HorizontalPodAutoscaler", "Service", "APIService"];
 
 /// What is known of one resource.
@@ -57,14 +54,22 @@ pub fn findings(case: &Case, facts: &AppFacts, known: &[Finding]) -> Vec<Finding
         Health::Missing | Health::Unknown if has_failed => Vec::new(),
         Health::Missing => vec![missing(case)],
         Health::Progressing if since.is_some_and(|since| !case.world.has_passed(since + SETTLING)) => {
-            vec![Finding::new("progressing", State::Progressing, "rolling out").next("Wait.").link(case.tab("Resources"))]
+            vec![
+                Finding::new("progressing", State::Progressing, "rolling out")
+                    .next("Wait.")
+                    .link(case.tab("Resources")),
+            ]
         }
         health => {
-            let is_slow = *health == Health::Progressing && since.is_some_and(|since| is_over(&case.world, since + LONG_PROGRESSING));
+            let is_slow = *health == Health::Progressing
+                && since.is_some_and(|since| is_over(&case.world, since + LONG_PROGRESSING));
             let (ailing, unread) = ailing(case);
-            let mut findings: Vec<_> = ailing.iter().map(|each| each.finding(case, each.state(case, health, is_slow), "")).collect();
-            if findings.is_empty() {
-                findings.push(unexplained(case, health, is_slow, unread));
+            let mut findings: Vec<_> =
+                ailing.iter().map(|each| each.finding(case, each.state(case, health, is_slow), "")).collect();
+            // A resource that is merely on its way does not explain a Degraded app.
+            let unexplained = unexplained(case, health, is_slow, unread);
+            if findings.iter().all(|finding| finding.state > unexplained.state) {
+                findings.push(unexplained);
             }
             findings.retain(|finding| known.iter().all(|told| !told.summary.ends_with(&finding.summary)));
             findings.sort_by_key(|finding| finding.state);
@@ -85,7 +90,10 @@ pub fn awaited(case: &Case, step: &Step, is_named: bool) -> Option<Finding> {
     }
     let state = examined.state(case, &Health::Progressing, false);
     let wave = step.wave.map_or("the sync".to_owned(), |wave| format!("wave {wave}"));
-    let finding = Finding { code: "wave-waits", ..examined.finding(case, state, &format!("{wave} waits: ")) };
+    let mut finding = Finding { code: "wave-waits", ..examined.finding(case, state, &format!("{wave} waits: ")) };
+    if !examined.is_ailing() {
+        finding.summary = format!("{wave} waits for {} to be healthy", step.id);
+    }
     Some(match state {
         State::Progressing => finding,
         _ => finding.next("Mend the resource. If the fix is in Git, terminate and sync.").link(case.sync_again()),
@@ -122,7 +130,13 @@ fn ailing(case: &Case) -> (Vec<Examined>, Option<Unread>) {
 
 /// Argo CD's own verdict, where there is one, stands.
 fn examine(case: &Case, id: &ResourceId, reported: Option<&HealthStatus>) -> Examined {
-    let mut examined = Examined { id: id.clone(), health: reported.cloned().unwrap_or_default(), pod: None, refused: None, unread: None };
+    let mut examined = Examined {
+        id: id.clone(),
+        health: reported.cloned().unwrap_or_default(),
+        pod: None,
+        refused: None,
+        unread: None,
+    };
     examined.unread = examined.look(case, reported.is_none()).err();
     examined
 }
@@ -140,9 +154,11 @@ impl Examined {
         let staying = pods.iter().rev().filter(|pod| pod.meta().deletion_timestamp.is_none());
         let troubled = staying.filter_map(|pod| Some((pod.clone(), trouble(case, pod)?)));
         // An evicted pod lingers, and a pod that is not ready may only be starting: anything else says more.
-        self.pod = troubled.min_by_key(|(_, trouble)| matches!(trouble.ailment, Ailment::NotReady | Ailment::Stopped { .. }));
-        if self.pod.is_none() && pods.is_empty() || object.key.ty != JOB {
-            self.refused = cannot_create_pods(case, &object).filter(|_| WORKLOADS.contains(&self.id.kind.as_str()));
+        self.pod =
+            troubled.min_by_key(|(_, trouble)| matches!(trouble.ailment, Ailment::NotReady | Ailment::Stopped { .. }));
+        if self.pod.is_none() && WORKLOADS.contains(&self.id.kind.as_str()) && (pods.is_empty() || object.key.ty != JOB)
+        {
+            self.refused = cannot_create_pods(case, &object);
         }
         Ok(())
     }
@@ -168,7 +184,6 @@ impl Examined {
         let summary = match (&self.pod, &self.refused, message::cause(&health.message)) {
             (Some((_, trouble)), _, _) => format!("{id} {}", trouble.ailment),
             (None, Some(refused), _) => format!("{id} cannot create pods: {}", message::cause(refused)),
-            _ if matches!(health.status, Health::Absent | Health::Healthy) => format!("Argo CD does not see {id} as healthy yet"),
             (None, None, said) if said.is_empty() => format!("{id} is {}", health.status),
             (None, None, said) => format!("{id} is {}: {said}", health.status),
         };
@@ -179,8 +194,13 @@ impl Examined {
             _ => ("stuck-progressing", "Mend the resource, or roll back."),
         };
         let mut finding = Finding::new(code, state, format!("{lead}{summary}"))
-            .evidence(message::quoted(&format!("{id} is {}", health.status), if self.pod.is_some() { &health.message } else { "" }))
-            .evidence(self.unread.as_ref().map(|unread| format!("Could not look at its pods: {unread}")).unwrap_or_default())
+            .evidence(message::quoted(
+                &format!("{id} is {}", health.status),
+                if self.pod.is_some() { &health.message } else { "" },
+            ))
+            .evidence(
+                self.unread.as_ref().map(|unread| format!("Could not look at its pods: {unread}")).unwrap_or_default(),
+            )
             .next(next)
             .link(case.refer(id).map_or_else(|_| case.tab("Resources"), Link::open));
         if code == "suspended" {
@@ -188,76 +208,6 @@ impl Examined {
         }
         self.pod.iter().fold(finding, |finding, (pod, trouble)| with_pod(finding, case, pod, trouble))
     }
-}
-
-fn with_pod(finding: Finding, case: &Case, pod: &Live<Pod>, trouble: &Trouble) -> Finding {
-    let mut finding = finding.evidence(pod_evidence(pod, trouble));
-    if case.depth == Depth::Row {
-        return finding;
-    }
-    let log = pods::logs(pod);
-    match trouble.ailment {
-        Ailment::NotReady => {
-            let warning = case.last_warning(&pod.object).ok().flatten();
-            finding.evidence.extend(warning.map(|event| message::quoted(&event.reason, &event.message)));
-        }
-        Ailment::CrashLoop { .. } | Ailment::Exited { .. } | Ailment::OutOfMemory => {
-            finding.evidence.extend(log_text(case, &log, 5).iter().flat_map(|text| last_lines(text)));
-        }
-        _ => {}
-    }
-    finding.log(log)
-}
-
-/// A pod's trouble, including the kind that only an Event tells: a volume that does not mount.
-pub fn trouble(case: &Case, pod: &Live<Pod>) -> Option<Trouble> {
-    pods::trouble(pod).or_else(|| {
-        let created = pod.meta().creation_timestamp.filter(|_| pod.status.phase == PodPhase::Pending)?;
-        let warning = case.world.has_passed(created + SETTLING).then(|| case.last_warning(&pod.object))?.ok()??;
-        let ailment = Ailment::CannotStart { reason: warning.reason.clone() };
-        (warning.reason != "FailedScheduling").then(|| Trouble { ailment, container: None, message: warning.message.clone() })
-    })
-}
-
-/// Whether a pod with this trouble may still come up by itself.
-pub fn state_of(case: &Case, pod: &Live<Pod>, trouble: &Trouble) -> State {
-    let ready_by = pod.meta().creation_timestamp.unwrap_or_default() + STARTING;
-    let is_stuck = match trouble.ailment {
-        Ailment::NotReady => is_over(&case.world, ready_by),
-        // An autoscaler may be adding a node.
-        Ailment::Unschedulable => case.world.has_passed(ready_by),
-        _ => true,
-    };
-    if is_stuck { State::Attention } else { State::Progressing }
-}
-
-pub fn pod_evidence(pod: &Live<Pod>, trouble: &Trouble) -> String {
-    let container = trouble.container.as_ref().map(|name| format!(", container {name},")).unwrap_or_default();
-    let told = format!("Pod {}{container} {}", pod.name(), trouble.ailment);
-    if trouble.message.is_empty() { told } else { message::quoted(&told, &trouble.message) }
-}
-
-/// What refused a workload's pods. A Deployment says it in a condition, others only in an Event.
-pub fn cannot_create_pods(case: &Case, workload: &Arc<Object>) -> Option<String> {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Reported {
-        status: Conditions,
-    }
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Conditions {
-        conditions: Vec<Condition>,
-    }
-
-    let said = match workload.key.ty.kind.as_str() {
-        "Job" | "StatefulSet" | "DaemonSet" => case.last_warning(workload).ok()?.filter(|event| event.reason == "FailedCreate")?.message.clone(),
-        _ => {
-            let reported = workload.decode::<Reported>().ok()?;
-            condition(&reported.status.conditions, "ReplicaFailure").filter(|failure| failure.status == Truth::True)?.message.clone()
-        }
-    };
-    Some(said.split_once("is forbidden: ").map_or(said.as_str(), |(_, why)| why).to_owned())
 }
 
 fn missing(case: &Case) -> Finding {
@@ -271,12 +221,20 @@ fn missing(case: &Case) -> Finding {
     if was_synced && missing.len() > 1 && missing.len() <= MOST_READ {
         missing.retain(|id| id.kind == "Secret" || !matches!(case.find(id), Ok(Some(_))));
     }
-    let names = Some(text::some_of(&missing, 2)).filter(|names| !names.is_empty()).unwrap_or_else(|| "a resource".to_owned());
-    let summary = format!("{}{names} {} missing", if was_synced { "" } else { "never synced: " }, if missing.len() > 1 { "are" } else { "is" });
+    let names =
+        Some(text::some_of(&missing, 2)).filter(|names| !names.is_empty()).unwrap_or_else(|| "a resource".to_owned());
+    let summary = format!(
+        "{}{names} {} missing",
+        if was_synced { "" } else { "never synced: " },
+        if missing.len() > 1 { "are" } else { "is" }
+    );
     // Whether auto-sync will bring it back is for the finding about drift to say.
     let state = if case.app.spec.sync_policy.auto_sync().is_some() { State::Progressing } else { State::Attention };
     let severity = if was_synced { Severity::Warning } else { Severity::Info };
-    Finding::new("missing", state, summary).severity(severity).next("Sync to create what is missing.").link(case.sync_again())
+    Finding::new("missing", state, summary)
+        .severity(severity)
+        .next("Sync to create what is missing.")
+        .link(case.sync_again())
 }
 
 fn unexplained(case: &Case, health: &Health, is_slow: bool, unread: Option<Unread>) -> Finding {
@@ -288,13 +246,22 @@ fn unexplained(case: &Case, health: &Health, is_slow: bool, unread: Option<Unrea
         _ => ("health-unknown", State::Unknown),
     };
     let is_custom = |id: &&ResourceId| id.group.contains('.') && !id.group.ends_with(".k8s.io") || id.kind == "CronJob";
-    let scripted = text::some_of(case.app.status.resources.iter().filter(|each| !each.hook).map(|each| &each.id).filter(is_custom), 5);
+    let scripted = text::some_of(
+        case.app.status.resources.iter().filter(|each| !each.hook).map(|each| &each.id).filter(is_custom),
+        5,
+    );
     let (summary, evidence) = match unread {
         Some(Unread::Loading) => (health.to_string(), String::new()),
         Some(unread) => (format!("{health}, and its resources cannot be read"), unread.to_string()),
         None if scripted.is_empty() => (format!("{health}, though no resource shows why"), String::new()),
-        None => (format!("{health}, probably because of {scripted}"), "Argo CD judges these with Lua scripts, which syncdeck does not run.".to_owned()),
+        None => (
+            format!("{health}, probably because of {scripted}"),
+            "Argo CD judges these with Lua scripts, which syncdeck does not run.".to_owned(),
+        ),
     };
-    let finding = Finding::new(code, state, summary).evidence(evidence).next("Look through its resources.").link(case.tab("Resources"));
+    let finding = Finding::new(code, state, summary)
+        .evidence(evidence)
+        .next("Look through its resources.")
+        .link(case.tab("Resources"));
     if code == "suspended" { finding.severity(Severity::Info) } else { finding }
 }

@@ -10,7 +10,8 @@ use serde_json::json;
 
 use super::{
     hold::Hold,
-    rollout::{Depth, Member, Order, Rollout, Set, keys},
+    member::{Member, keys},
+    rollout::{Depth, Order, Rollout, Set},
 };
 use crate::{
     api::{
@@ -66,7 +67,7 @@ pub fn gate_offer(rollout: &Rollout) -> Option<Offer> {
 }
 
 /// For the blockers that a sync by hand can get past.
-fn blocker_offer(rollout: &Rollout) -> Option<Offer> {
+pub fn blocker_offer(rollout: &Rollout) -> Option<Offer> {
     let blockers: Vec<_> = rollout
         .blockers()
         .filter(|member| {
