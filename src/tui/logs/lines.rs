@@ -101,6 +101,10 @@ impl Lines {
         let (blocks, start) = (self.sealed.len() + 1, self.block_of(from));
         (0..=blocks).take_while(|_| is_wanted()).find_map(|step| {
             let window = self.block(if forward { start + step } else { start + blocks - step } % blocks);
+            // One pass over the block rules most of them out, unless a colour code could be splitting a match.
+            if !window.text.contains('\x1b') && !pattern.is_match(&window.text) {
+                return None;
+            }
             let mut hits = window.numbers().filter(|&number| {
                 (step > 0 || forward == (number >= from))
                     && window.get(number).is_some_and(|record| pattern.is_match(&record.plain()))
