@@ -147,7 +147,9 @@ impl Canvas<'_> {
     pub fn tabs(&mut self, mut line: Rect, tabs: &[(Text, Click)], active: Option<usize>) {
         let wanted = active.unwrap_or(0);
         let spaced = |tabs: &[(Text, Click)], gap| tabs.iter().map(|(label, _)| width_of(&label.0) + gap).sum::<u16>();
-        let gap = if spaced(tabs, 2) > line.width && spaced(tabs, 1) <= line.width { 1 } else { 2 };
+        // Set closer, a count would run into the next tab's key.
+        let has_counts = tabs.iter().any(|(label, _)| !label.to_string().ends_with(char::is_alphabetic));
+        let gap = if !has_counts && spaced(tabs, 2) > line.width && spaced(tabs, 1) <= line.width { 1 } else { 2 };
         let width = |tabs| spaced(tabs, gap);
         let up_to_active = &tabs[..tabs.len().min(wanted + 2)];
         let first = (0..wanted).find(|&first| width(&up_to_active[first..]) < line.width).unwrap_or(wanted);

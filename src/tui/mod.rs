@@ -79,7 +79,7 @@ async fn event_loop(dashboard: &mut Dashboard, mut feed: Feed, mut interrupt: Si
                 Effect::Run(program, handover) => {
                     let name = program.get_program().display().to_string();
                     let ended;
-                    (terminal, ended) = terminal.lend(program, dashboard.wants_mouse()).await?;
+                    (terminal, ended) = terminal.lend(*program, dashboard.wants_mouse()).await?;
                     // A Ctrl-C meanwhile was meant for that program.
                     interrupt = signal(SignalKind::interrupt())?;
                     dashboard.come_back(&name, ended, handover);

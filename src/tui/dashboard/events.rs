@@ -6,7 +6,7 @@ use ratatui::layout::Position;
 use super::Dashboard;
 use crate::tui::{
     canvas::Click,
-    dialog::{Dialog, Press, Reply},
+    dialog::{Dialog, Press, Reply, Write},
     keymap::{Bound, Command, Key, Scope},
     logs::LogCommand,
     motion::Motion,
@@ -84,7 +84,7 @@ impl Dashboard {
             _ => Reply::Stay,
         };
         if let Some(Dialog::Write(write)) = self.dialog.take_if(|_| !matches!(reply, Reply::Stay)) {
-            self.background.extend(write.is_running().then(|| *write));
+            self.background.extend(Some(*write).filter(Write::is_running));
         }
         if let Reply::Act(offer) = reply {
             self.act(offer);

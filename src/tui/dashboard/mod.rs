@@ -62,7 +62,7 @@ pub enum Effect {
     Ring,
     CaptureMouse,
     /// Lend the terminal to a program, which may be editing the draft.
-    Run(std::process::Command, Option<Handover>),
+    Run(Box<std::process::Command>, Option<Handover>),
 }
 
 /// What an errand found: a change to make.

@@ -64,7 +64,7 @@ impl Dashboard {
         program.envs(
             self.services.fleet.access().and_then(|access| access.kubeconfig.as_ref()).map(|path| ("KUBECONFIG", path)),
         );
-        self.effects.push(Effect::Run(program, None));
+        self.effects.push(Effect::Run(program.into(), None));
     }
 
     pub(super) fn open_k9s(&mut self) {
@@ -107,7 +107,7 @@ impl Dashboard {
 
     pub(super) fn hand_draft_over(&mut self) {
         match self.details().and_then(|details| details.editor()).map(|editor| editor.hand_over()) {
-            Some(Ok(handover)) => self.effects.push(Effect::Run(handover.command(), Some(handover))),
+            Some(Ok(handover)) => self.effects.push(Effect::Run(handover.command().into(), Some(handover))),
             Some(Err(error)) => self.complain(format!("Could not hand the draft over: {error}")),
             None => {}
         }

@@ -49,9 +49,9 @@ impl Keymap {
     }
 
     fn bind(&mut self, spelling: &Word, bound: Bound) -> Result<(), settings::Error> {
-        let key: Key = spelling.text.parse().map_err(|why: String| spelling.error(&why))?;
+        let key: Key = spelling.text.parse().map_err(|why: String| spelling.error(why))?;
         if self.clashes(key, bound) {
-            return Err(spelling.error(&format!("`{key}` is bound twice")));
+            return Err(spelling.error(format!("`{key}` is bound twice")));
         }
         self.0.push((key, bound));
         Ok(())

@@ -230,7 +230,9 @@ mod tests {
         tui::list::samples::{COLUMNS, NOW, row},
     };
 
-    fn outline(rows: &Rows) -> (Tally, Vec<(Str, Tally, Vec<*const Row>)>) {
+    type GroupOutline = (Str, Tally, Vec<*const Row>);
+
+    fn outline(rows: &Rows) -> (Tally, Vec<GroupOutline>) {
         let groups = rows
             .groups
             .iter()

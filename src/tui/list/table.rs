@@ -58,6 +58,9 @@ pub struct Slot {
     held: Held,
 }
 
+/// Narrows a column, given how many cells are lacking.
+type Squeeze<'a> = &'a dyn Fn(&mut Slot, u16);
+
 impl Spread {
     fn fit(&mut self, value: &Str) {
         self.varies |= self.first.get_or_insert_with(|| value.clone()) != value;
@@ -144,7 +147,7 @@ impl Columns {
 
     /// Until they fit: states shrink to their symbols, then names are cut, then the kind's last columns go.
     fn squeeze(&mut self, room: u16, may_go: impl Fn(Field) -> bool) {
-        let steps: [&dyn Fn(&mut Slot, u16); 3] = [
+        let steps: [Squeeze; 3] = [
             &|slot, _| slot.width = if slot.held == Held::States { SYMBOL_ONLY } else { slot.width },
             &|slot, lack| {
                 if slot.field == Field::Name {

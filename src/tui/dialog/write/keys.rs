@@ -127,11 +127,10 @@ impl Write {
     /// Confirms with a typed name, or else takes the better way that the plan offers.
     fn enter(&mut self, press: Press, services: &Services) -> Reply {
         match (&self.focus, self.preview.as_ref().and_then(Preview::instead)) {
-            (Focus::Name(typed), _) if !typed.text().is_empty() => {
-                if self.can_start() && self.gate.admits(press) && self.is_the_name(typed) {
-                    self.start(services);
-                }
+            (Focus::Name(typed), _) if self.is_the_name(typed) && self.can_start() && self.gate.admits(press) => {
+                self.start(services)
             }
+            (Focus::Name(typed), _) if !typed.text().is_empty() => {}
             (_, Some(instead)) if !self.is_running() => return Reply::Act(instead.clone()),
             _ => {}
         }
