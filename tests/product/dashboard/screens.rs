@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{ESC, Looks};
-use crate::support::{Program, Terminal, app};
+use crate::support::{Program, Terminal, app, eventually};
 
 fn settled(name: &str, project: &str, status: Value) -> Value {
     let mut object = app(
@@ -38,6 +38,8 @@ fn fleet() -> Program {
 #[track_caller]
 fn snapshot(terminal: &mut Terminal, name: String, shows: &[&str]) {
     terminal.wait_until(&name, |screen| shows.iter().all(|text| screen.contains(text)) && !screen.contains("oading"));
+    // A frame can arrive in pieces, and ends by hiding the cursor.
+    eventually("the end of the frame", || terminal.output().ends_with(b"\x1b[?25l").then_some(()));
     insta::assert_snapshot!(name, terminal.screen());
 }
 
