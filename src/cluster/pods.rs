@@ -52,10 +52,7 @@ impl Cluster {
         let pods = kube::Api::<k8s_openapi::api::core::v1::Pod>::namespaced(self.client().await?, &pod.namespace);
         let opened = timeout(SILENCE, pods.portforward(&pod.name, &[port])).await.map_err(|_| self.silent(SILENCE))?;
         let mut forward = opened.map_err(|error| match error {
-            kube::Error::UpgradeConnection(kube::client::UpgradeConnectionError::ProtocolSwitch(status)) => {
-                let message = format!("cannot port-forward to {pod} in {}: {status}", pod.namespace);
-                Fault::Api { code: status.as_u16(), message, retry_after: None }
-            }
+            kube::Error::Api(status) => Fault::Api { code: status.code, message: status.message, retry_after: None },
             other => self.broken(&other),
         })?;
         let stream = forward.take_stream(port).ok_or_else(|| Fault::garbled("the port was not forwarded"))?;
