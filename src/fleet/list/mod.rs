@@ -1,5 +1,6 @@
 //! One kind in one context, followed and turned into rows.
 
+mod held;
 mod refine;
 mod rows;
 mod scope;

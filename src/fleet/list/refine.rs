@@ -15,7 +15,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::{List, rows::row_of};
+use super::{List, held::Held, rows::row_of};
 use crate::{
     api::Object,
     fleet::{
@@ -25,13 +25,14 @@ use crate::{
         watches::{Name, name_of},
     },
     model::{Ref, Time},
+    world::World,
 };
 
 /// Once a list is filled, changes to related objects are gathered for this long.
 const GATHER: Duration = Duration::from_millis(200);
 
 pub(super) struct Tracked {
-    object: Arc<Object>,
+    held: Held,
     listener: Arc<dyn Listener>,
     trace: Trace,
 }
@@ -101,10 +102,10 @@ impl List {
                 fleet.keep(&object.key, Some(memory));
             }
         }
-        let mut entry =
-            Tracked { object: object.clone(), listener, trace: before.map(|before| before.trace).unwrap_or_default() };
-        if self.summarize(fleet, &mut entry, Some(scope)) {
-            tracked.insert(name, entry);
+        let trace = self.summarize(fleet, object, &listener, before.as_ref().map(|before| &before.trace), Some(scope));
+        if let Some(trace) = trace {
+            let held = Held::new(object, tracked.len());
+            tracked.insert(name, Tracked { held, listener, trace });
         }
     }
 
@@ -135,19 +136,25 @@ impl List {
 
     fn summarize_again(&self, fleet: &Fleet, name: &Name) {
         let mut tracked = self.tracked.lock();
-        if tracked.get_mut(name).is_some_and(|entry| !self.summarize(fleet, entry, None)) {
-            tracked.remove(name);
+        let Some(Tracked { held, listener, trace }) = tracked.remove(name) else { return };
+        if let Some(trace) = self.summarize(fleet, &held.object(), &listener, Some(&trace), None) {
+            tracked.insert(name.clone(), Tracked { held, listener, trace });
         }
     }
 
-    /// Returns whether the object is still needed.
-    fn summarize(&self, fleet: &Fleet, entry: &mut Tracked, seen_by: Option<usize>) -> bool {
-        let Tracked { object, listener, trace: before } = entry;
-        let summarize = |world: &crate::world::World| (self.kind.summarize)(object, world);
+    /// Returns what the row depends on, if anything.
+    fn summarize(
+        &self,
+        fleet: &Fleet,
+        object: &Arc<Object>,
+        listener: &Arc<dyn Listener>,
+        before: Option<&Trace>,
+        seen_by: Option<usize>,
+    ) -> Option<Trace> {
+        let summarize = |world: &World| (self.kind.summarize)(object, world);
         let (summary, trace) = fleet.evaluate(&fleet.0.related, listener, Purpose::Row, &object.key.context, summarize);
         self.set(fleet, row_of(object, summary, trace.is_waiting), seen_by);
-        self.due.reschedule(&name_of(&object.key), before.recheck_at, trace.recheck_at);
-        *before = trace;
-        before.is_dependent || before.recheck_at.is_some()
+        self.due.reschedule(&name_of(&object.key), before.and_then(|before| before.recheck_at), trace.recheck_at);
+        (trace.is_dependent || trace.recheck_at.is_some()).then_some(trace)
     }
 }

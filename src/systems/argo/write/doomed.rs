@@ -4,6 +4,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use super::{App, operation, option_value};
 use crate::{
+    systems::shared::danger_of_deleting,
     api::{
         Object, Typed,
         argo::{
@@ -139,18 +140,11 @@ pub fn add_deletion(plan: &mut Plan, app: &App, deletion: Deletion) {
 
 /// Why deleting this takes more with it than its name suggests.
 pub fn danger(object: &Ref, live: Option<&Arc<Object>>) -> Option<String> {
-    let danger = match (object.ty.group.as_str(), object.ty.kind.as_str()) {
-        ("", "Namespace") => "everything in the namespace goes with it",
-        ("", "PersistentVolumeClaim" | "PersistentVolume") => "the volume's data may be lost",
-        ("argoproj.io", "ApplicationSet") => "all of its Applications go with it",
-        _ if is_crd(object) => "every object of its kind goes with it",
-        _ if object.ty == Application::TYPE => match live {
-            Some(child) => return cascade_of(child),
-            None => "its resources go with it if it has the resources finalizer",
-        },
-        _ => return None,
-    };
-    Some(danger.into())
+    match live {
+        _ if object.ty != Application::TYPE => danger_of_deleting(&object.ty).map(String::from),
+        Some(child) => cascade_of(child),
+        None => Some("its resources go with it if it has the resources finalizer".into()),
+    }
 }
 
 fn cascade_of(child: &Arc<Object>) -> Option<String> {
