@@ -5,8 +5,8 @@ use ratatui::{buffer::Buffer, layout::Rect};
 
 use super::Dashboard;
 use crate::{
-    model::{Row, Shown, State, Text, Tone},
-    systems::Kind,
+    model::{Row, Shown, Span, State, Text, Tone},
+    systems::{self, Kind},
     text,
     tui::{
         canvas::{Canvas, Click, Cut, Drawn, Hint, hint, width_of},
@@ -46,7 +46,13 @@ impl Dashboard {
             Some(Dialog::Write(write)) => write.draw(canvas, &self.services),
             Some(Dialog::Menu(menu)) => menu.draw(canvas, &self.services),
             Some(Dialog::Question(question)) => question.draw(canvas, &self.services),
-            Some(Dialog::Themes(picker)) => picker.draw(&self.themes, canvas.buffer.area, canvas.buffer),
+            Some(Dialog::Themes(picker)) => {
+                picker.draw(&self.themes, canvas.buffer.area, canvas.buffer);
+                canvas.hints(
+                    footer.padded(),
+                    &[(Command::Open, Tone::Dim.on("keep")), (Command::Back, Tone::Dim.on("cancel"))],
+                );
+            }
             None => {}
         }
         for (line, place) in notice.iter().zip(footer.padded().rows()).filter(|_| self.prompt.is_none()) {
@@ -56,7 +62,7 @@ impl Dashboard {
         self.drawn = std::mem::take(&mut canvas.drawn);
     }
 
-    fn notice_lines(&self, width: u16) -> Vec<Vec<crate::model::Span>> {
+    fn notice_lines(&self, width: u16) -> Vec<Vec<Span>> {
         self.notice.as_ref().map(|(notice, _)| wrapped(notice.clone(), width)).unwrap_or_default()
     }
 
@@ -87,15 +93,24 @@ impl Dashboard {
             let name = text::clip(context, (usize::from(line.width) / (2 * watched.len() + 1)).max(8));
             room = canvas.put(room, &(Tone::Strong.on(format!("  {name}")) + Tone::Dim.on(lock) + " " + freshness).0);
         }
+        let kinds = systems::kinds().filter(|kind| self.lists.current().kind.is_none_or(|own| own.ty == kind.ty));
+        let namespaces = text::some_of(kinds.flat_map(|kind| fleet.namespaces(kind)).unique(), 3);
+        if !namespaces.is_empty() {
+            canvas.write(room, &format!("  only in {namespaces}"), Tone::Dim);
+        }
     }
 
     fn is_writable(&self, context: &str) -> bool {
         self.services.fleet.cluster(context).is_ok_and(|cluster| cluster.read_only().is_none())
     }
 
-    fn draw_kinds(&self, canvas: &mut Canvas, line: Rect) {
+    /// The kinds may scroll, and the problems stay in sight.
+    fn draw_kinds(&self, canvas: &mut Canvas, mut line: Rect) {
         let (tabs, active) = self.lists.tabs();
-        canvas.tabs(line, &tabs, active);
+        let Some((problems, kinds)) = tabs.split_last() else { return };
+        let place = line.cut_right(width_of(&problems.0.0) + 2);
+        canvas.tabs(line, kinds, Some(active).filter(|&active| active < kinds.len()));
+        canvas.tabs(place, std::slice::from_ref(problems), active.checked_sub(kinds.len()));
     }
 
     /// The way here, and beside it how the object in front stands.
@@ -165,6 +180,11 @@ fn row_in_brief(row: &Row, canvas: &mut Canvas) -> Text {
         .map_or(&[][..], |kind| kind.columns)
         .iter()
         .filter(|column| column.shown == Shown::Always);
-    let cells = columns.map(|column| cell_text(Field::Own(column), row, canvas)).filter(|cell| !cell.is_empty());
+    let cells = columns.map(|column| (column, cell_text(Field::Own(column), row, canvas)));
+    let cells = cells.filter(|(_, cell)| !cell.is_empty()).map(|(column, cell)| {
+        // A word explains itself, and a number does not.
+        let is_number = cell.to_string().contains(|c: char| c.is_ascii_digit());
+        Tone::Dim.on(if is_number { format!("{} ", column.title.to_lowercase()) } else { String::new() }) + cell
+    });
     cells.reduce(|all, next| all + "  " + next).unwrap_or_default()
 }

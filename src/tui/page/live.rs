@@ -8,7 +8,7 @@ use super::{Content, Pager};
 use crate::{
     model::{Page, Read, Ref, State, Str, Text, Tone, Unread, View},
     systems::Tab,
-    tui::{job::Job, services::Services},
+    tui::{canvas::Hint, job::Job, keymap::Command, services::Services},
     world::World,
 };
 
@@ -104,13 +104,22 @@ impl LivePage {
     /// Goes to a neighbouring variant; false if there is none that way.
     pub fn step_variant(&mut self, by: isize) -> bool {
         let page = self.pager.page();
-        let next =
-            self.view.variant.unwrap_or(page.variant).checked_add_signed(by).filter(|&next| next < page.variants.len());
+        let next = self.view.variant.unwrap_or(page.variant).checked_add_signed(by);
+        // An earlier one is there even if the page is not yet.
+        let next = next.filter(|&next| by < 0 || next < page.variants.len());
         if next.is_some() {
             self.view.variant = next;
             self.pager.start_over();
         }
         next.is_some()
+    }
+
+    /// The keys to the neighbouring variants, by their names.
+    pub fn variant_hints(&self) -> impl Iterator<Item = Hint> {
+        let page = self.pager.page();
+        [(Command::Earlier, -1), (Command::Later, 1)].into_iter().filter_map(|(command, by)| {
+            Some((command, Tone::Dim.on(page.variants.get(page.variant.checked_add_signed(by)?)?)))
+        })
     }
 
     /// For a rule: the variants, with the one shown standing out.

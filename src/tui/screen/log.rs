@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use ratatui::layout::Rect;
 
+use super::is_printed_by;
 use crate::{
     api::Object,
     layout::lay_out,
-    model::{LogSource, Read, Ref, Text, Tone, Unread, View},
+    model::{LogOrigin, LogSource, Read, Ref, Text, Tone, Unread, View},
     systems::{Kind, Tab},
     tui::{
         canvas::{Canvas, Cut, Hint, hint},
@@ -50,11 +51,16 @@ pub fn find_log(
     world: &World,
 ) -> Read<Option<(LogSource, Option<Listing>)>> {
     let Some(kind) = Kind::of(&object.key.ty) else { return Ok(None) };
-    let tab = kind.tabs.iter().find(|tab| tab.command.is_some_and(|(command, _)| command == "hooks"));
+    let tab = kind.tabs.iter().find(|tab| is_printed_by(tab, "hooks"));
     let page = tab.map(|tab| (tab.show)(object, &View::default(), world)).transpose();
+    let is_gone = |log: &LogSource| log.streams.iter().all(|stream| matches!(stream.origin, LogOrigin::Gone(_)));
     let cause = match wanted {
-        Some(wanted) => Some(wanted),
-        None => (kind.diagnose)(object, world)?.into_iter().find_map(|finding| finding.log),
+        Some(wanted) if !is_gone(&wanted) => Some(wanted),
+        // The page may have offered it before its pod was read.
+        wanted => {
+            let mut logs = (kind.diagnose)(object, world)?.into_iter().filter_map(|finding| finding.log);
+            logs.find(|log| wanted.as_ref().is_none_or(|wanted| wanted.title == log.title)).or(wanted)
+        }
     };
     let page = match page {
         Err(unread) if unread == Unread::Loading || cause.is_none() => return Err(unread),
@@ -89,9 +95,6 @@ impl FullLog {
     }
 
     pub fn hints(&self) -> Vec<Hint> {
-        let page = self.attempts.as_ref().map(|page| page.pager.page());
-        let earlier = page.is_some_and(|page| page.variant > 0).then_some(Command::Earlier);
-        let later = page.is_some_and(|page| page.variant + 1 < page.variants.len()).then_some(Command::Later);
         let containers =
             self.viewer.as_ref().is_some_and(|viewer| viewer.source().streams.len() > 1).then_some(Command::Container);
         let always = [
@@ -104,7 +107,11 @@ impl FullLog {
             Command::Copy,
             Command::PreviousRun,
         ];
-        [earlier, later, containers].into_iter().flatten().chain(always).map(hint).collect()
+        self.attempts
+            .iter()
+            .flat_map(LivePage::variant_hints)
+            .chain(containers.into_iter().chain(always).map(hint))
+            .collect()
     }
 
     pub fn attempt(&self) -> Text {

@@ -78,7 +78,11 @@ impl Write {
     }
 
     fn choice_hints(&mut self) -> Vec<Hint> {
-        if !self.has_choices() || self.preview.is_none() || !matches!(self.focus, Focus::Choices) {
+        // A refusal that names the way on needs the room more than the choices do.
+        let is_moot = self.preview.as_ref().is_none_or(|preview| {
+            preview.verdict() == Verdict::Refused && preview.instead().is_some() && self.action == self.offer.action
+        });
+        if !self.has_choices() || is_moot || !matches!(self.focus, Focus::Choices) {
             return Vec::new();
         }
         let (single, pace) = (
@@ -99,7 +103,8 @@ impl Write {
             }
             (Focus::Field(..), _) => vec![Some(lead(Command::Open, "done")), cancel],
             (Focus::Name(typed), _) => {
-                let confirm = (is_open && self.can_start()).then(|| lead(Command::Open, "confirm"));
+                let confirm =
+                    (is_open && self.can_start() && self.is_the_name(typed)).then(|| lead(Command::Open, "confirm"));
                 let choices = self.has_choices().then(|| aside(Command::NextTab, "choices"));
                 vec![cancel, choices, instead.filter(|_| typed.text().is_empty()).or(confirm)]
             }
