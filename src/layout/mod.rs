@@ -139,7 +139,7 @@ mod tests {
                 Block::Yaml(any()),
                 Block::Verbatim(vec![any().into()]),
                 Block::SideBySide(vec![(any().into(), any().into())]),
-                Block::Finding(Finding::new("code", State::Failed, any()).evidence(any()).next(any())),
+                Block::Finding(Finding::new("code", State::Failed, any()).evidence(any()).next(any()).into()),
             ]);
             page.table(&["A", "B", "C"], [Entry::new([any().into(), any().into(), any().into()])]);
             for line in plain(&lay_out(&page, width)) {

@@ -40,7 +40,7 @@ pub enum Block {
         header: Vec<String>,
         entries: Vec<Entry>,
     },
-    Finding(Finding),
+    Finding(Box<Finding>),
     /// Highlighted as YAML.
     Yaml(String),
     /// Lines whose spacing matters, such as a log or a diff.
@@ -173,7 +173,7 @@ impl Page {
     }
 
     pub fn findings(&mut self, findings: impl IntoIterator<Item = Finding>) {
-        self.blocks.extend(findings.into_iter().map(Block::Finding));
+        self.blocks.extend(findings.into_iter().map(Box::new).map(Block::Finding));
     }
 }
 

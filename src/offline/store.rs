@@ -145,10 +145,6 @@ impl Store {
     }
 
     /// Adds lines to a container's log, each behind a timestamp as the kubelet writes it.
-    pub fn append_log(&self, pod: &Ref, container: &str, lines: impl AsRef<[u8]>) {
-        self.append_log_at(pod, container, Utc::now(), lines);
-    }
-
     pub fn append_log_at(&self, pod: &Ref, container: &str, at: Time, lines: impl AsRef<[u8]>) {
         let stamp = at.to_rfc3339_opts(chrono::SecondsFormat::Nanos, true);
         self.edit_log(pod, container, |log| {

@@ -57,6 +57,9 @@ pub fn prune_plan(set: &Arc<Object>, action: &Action, world: &World) -> Read<Pla
         plan.requests.push(Request::delete(world.locate(&app.key)?, &app.meta.uid));
     }
     plan.basis = json!(kept.iter().map(|(app, _)| (&app.meta.uid, &app.meta.finalizers)).collect_vec());
+    // A generator warns when its rows may be too few, as with the user's own token in place of the set's.
+    let doubts = evaluation.nodes.iter().flat_map(|node| &node.warnings);
+    plan.unknowns.extend(doubts.map(|doubt| format!("Could not check that no wanted app is missing: {doubt}.")));
     plan.consent = Consent::TypeName(set.meta.name.clone());
     describe(&mut plan, &kept.iter().map(|(_, workloads)| *workloads).collect_vec(), &evaluation, &changes, world);
     Ok(plan)

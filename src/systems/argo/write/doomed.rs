@@ -4,7 +4,6 @@ use std::{collections::HashSet, sync::Arc};
 
 use super::{App, operation, option_value};
 use crate::{
-    systems::shared::danger_of_deleting,
     api::{
         Object, Typed,
         argo::{
@@ -12,6 +11,7 @@ use crate::{
         },
     },
     model::{Block, Consent, Deletion, Entry, Plan, Read, Ref, Tone},
+    systems::shared::danger_of_deleting,
     text,
     world::{World, argo::destination},
 };
