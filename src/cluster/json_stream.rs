@@ -80,8 +80,8 @@ impl<'a> JsonStream<'a> {
                     return Ok(value.get().into());
                 }
                 Err(_) if rest.len() > LARGEST_VALUE => return Err(Fault::garbled("an object is larger than 64 MiB")),
-                // A number cut after its sign or point reads as invalid, not as unfinished.
-                Err(error) if error.is_eof() || rest.ends_with(b"-") || rest.ends_with(b".") => {
+                // A number cut before its next digit reads as invalid, not as unfinished.
+                Err(error) if error.is_eof() || rest.last().is_some_and(|last| b"+-.eE".contains(last)) => {
                     self.grow(rest.len()).await?
                 }
                 Err(error) => return Err(Fault::garbled(error)),

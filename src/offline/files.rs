@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::Deserialize;
-use serde_json::value::RawValue;
+use serde_json::{Value, value::RawValue};
 
 use super::CONTEXT;
 use crate::{
@@ -62,6 +62,7 @@ fn gather(json: &str, list: Option<&Head>, objects: &mut Vec<(Str, Object)>) -> 
     let kind = head.kind.as_deref().or(inherited).ok_or_else(|| refuse("it has no kind"))?;
     let api_version =
         head.api_version.or_else(|| list?.api_version.clone()).ok_or_else(|| refuse("it has no apiVersion"))?;
+    let json = if json.contains("null") { without_nulls(json)? } else { json.to_owned() };
     let object = Object::parse(CONTEXT, &Type::from_api_version(&api_version, kind), json);
     let object = object.map_err(|error| refuse(&format!("its metadata does not decode: {error}")))?;
     if object.meta.name.is_empty() {
@@ -71,12 +72,33 @@ fn gather(json: &str, list: Option<&Head>, objects: &mut Vec<(Str, Object)>) -> 
     Ok(())
 }
 
+/// A server drops a field that was left empty, as in `annotations:`, unless it lies in a free-form part.
+fn without_nulls(json: &str) -> serde_json::Result<String> {
+    const FREE_FORM: [&str; 6] = ["elements", "parameters", "valuesObject", "properties", "config", "raw"];
+    fn prune(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(prune),
+            Value::Object(fields) => fields.retain(|key, field| {
+                if !FREE_FORM.contains(&key.as_str()) {
+                    prune(field);
+                }
+                !field.is_null()
+            }),
+            _ => {}
+        }
+    }
+
+    let mut object = serde_json::from_str(json)?;
+    prune(&mut object);
+    Ok(object.to_string())
+}
+
 /// The newest creation, transition, start, finish, reconcile or Event time in an object.
 pub fn newest_time(object: &Object) -> Option<Time> {
     static TIME: LazyLock<Regex> = LazyLock::new(|| {
         let keys = "creationTimestamp|lastTransitionTime|startedAt|startTime|finishedAt|completionTime|endTime|deployedAt\
                     |reconciledAt|firstTimestamp|lastTimestamp|eventTime|firstExecuteTime|lastExecuteTime";
-        Regex::new(&format!(r#"(?-u)"(?:{keys})":\s*"[\w:.+-]+"#)).expect("the pattern is valid")
+        Regex::new(&format!(r#"(?-u)"(?:{keys})":\s*"[\w:. +-]+"#)).expect("the pattern is valid")
     });
     TIME.find_iter(object.json()).filter_map(|found| found.as_str().rsplit('"').next()?.parse().ok()).max()
 }

@@ -113,6 +113,14 @@ fn files_read_the_same_however_they_were_saved() {
 }
 
 #[test]
+fn a_field_left_empty_reads_as_absent() {
+    let mut cart = saved("cart", json!({}));
+    cart["metadata"]["annotations"] = Value::Null;
+    cart["status"]["health"]["message"] = Value::Null;
+    assert_eq!(Program::from_objects(&[cart]).json("get apps")[0]["state"], "ok");
+}
+
+#[test]
 fn a_malformed_file_is_named_with_its_fault() {
     let program = syncdeck();
     let deep = format!("{{\"kind\":\"A\",\"apiVersion\":\"v1\",\"metadata\":{}", "[".repeat(100_000));
