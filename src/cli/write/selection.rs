@@ -58,7 +58,14 @@ impl Selection {
             }
             (None, _) => return Ok(None),
         };
-        let app = apps.into_iter().exactly_one().ok().filter(|app| app.ty == Application::TYPE);
+        // Owners are looked for everywhere, but a write stays within `-n`.
+        let named = session.fleet.named_namespaces();
+        let app = apps
+            .into_iter()
+            .filter(|app| named.is_empty() || named.contains(&app.namespace))
+            .exactly_one()
+            .ok()
+            .filter(|app| app.ty == Application::TYPE);
         let app =
             app.ok_or_else(|| Failure::usage(format!("name the one app that has it: app/NAME --resource {chosen}")))?;
         if chosen.name == Chosen::ANY || chosen.kind == Chosen::ANY {

@@ -1,40 +1,82 @@
 //! An object that is kept so that its row can be made again.
 
-use std::{io::Read, sync::Arc};
+use std::{cell::RefCell, sync::Arc};
 
-use flate2::{
-    Compression,
-    bufread::{DeflateDecoder, DeflateEncoder},
-};
+use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
 
 use crate::{api::Object, model::Ref};
 
-/// A list keeps this many objects ready to use. A fleet in trouble has thousands, which are packed to a twentieth.
+/// A list keeps this many objects ready to use. A fleet in trouble has thousands, which are packed.
 const MOST_KEPT_WHOLE: usize = 128;
+
+thread_local! {
+    // A new one for each object would riddle the heap with their large, aligned tables.
+    static PACKER: RefCell<Compress> = Compress::new(Compression::fast(), false).into();
+    static UNPACKER: RefCell<Decompress> = Decompress::new(false).into();
+}
 
 pub(super) enum Held {
     Whole(Arc<Object>),
-    Packed(Box<Ref>, Box<[u8]>),
+    Packed { key: Box<Ref>, length: usize, bytes: Box<[u8]> },
 }
 
 impl Held {
     /// `others` is how many the list keeps already.
     pub fn new(object: &Arc<Object>, others: usize) -> Self {
-        let mut packed = Vec::new();
-        let mut pack = || DeflateEncoder::new(object.json().as_bytes(), Compression::fast()).read_to_end(&mut packed);
-        if others >= MOST_KEPT_WHOLE && pack().is_ok() {
-            return Self::Packed(object.key.clone().into(), packed.into());
+        match (others >= MOST_KEPT_WHOLE).then(|| pack(object.json())).flatten() {
+            Some(bytes) => Self::Packed { key: object.key.clone().into(), length: object.json().len(), bytes },
+            None => Self::Whole(object.clone()),
         }
-        Self::Whole(object.clone())
     }
 
     pub fn object(&self) -> Arc<Object> {
         match self {
             Self::Whole(object) => object.clone(),
-            Self::Packed(key, bytes) => {
-                let json = std::io::read_to_string(DeflateDecoder::new(&bytes[..])).expect("we packed it");
+            Self::Packed { key, length, bytes } => {
+                let json = unpack(bytes, *length).expect("we packed it");
                 Object::parse(&key.context, &key.ty, json).expect("it parsed before it was packed").into()
             }
         }
+    }
+}
+
+/// `None` if it gets no smaller.
+fn pack(text: &str) -> Option<Box<[u8]>> {
+    let mut packed = Vec::with_capacity(text.len());
+    let status = PACKER.with_borrow_mut(|packer| {
+        packer.reset();
+        packer.compress_vec(text.as_bytes(), &mut packed, FlushCompress::Finish)
+    });
+    (status.ok()? == Status::StreamEnd).then(|| packed.as_slice().into())
+}
+
+fn unpack(packed: &[u8], length: usize) -> Option<String> {
+    let mut text = Vec::with_capacity(length);
+    let status = UNPACKER.with_borrow_mut(|unpacker| {
+        unpacker.reset(false);
+        unpacker.decompress_vec(packed, &mut text, FlushDecompress::Finish)
+    });
+    status.ok().and_then(|_| String::from_utf8(text).ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_packed_object_comes_back_the_same() {
+        let mut random = fastrand::Rng::with_seed(5);
+        let mut packed = 0;
+        for _ in 0..200 {
+            let word: String = std::iter::repeat_with(|| random.char(..)).take(random.usize(..40)).collect();
+            let value = json!({"kind": "A", "metadata": {"name": "a"}, "spec": word.repeat(random.usize(..2000))});
+            let object = Arc::new(Object::from_value("test", &value).unwrap());
+            let held = Held::new(&object, MOST_KEPT_WHOLE);
+            packed += usize::from(matches!(held, Held::Packed { .. }));
+            assert_eq!((held.object().json(), &held.object().key), (object.json(), &object.key));
+        }
+        assert!(packed > 150);
     }
 }

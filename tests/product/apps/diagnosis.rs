@@ -293,7 +293,7 @@ fn an_app_that_waits_for_its_step_does_not_invite_a_sync() {
     for health in ["Healthy", "Missing"] {
         check(&[app(health), set("2")], "awaits-turn", "progressing", "waits for its turn in step 2 of shops");
     }
-    check(&[app("Healthy"), set("-1")], "out-of-sync", "attention", "out of sync, and auto-sync is off");
+    check(&[app("Healthy"), set("-1")], "in-no-step", "attention", "matches no step of shops, so nothing will sync it");
 }
 
 #[test]

@@ -79,6 +79,6 @@ fn the_last_log_is_one_key_from_the_list_and_each_earlier_one_a_key_more() {
     program.write("night.rec", VERSION_1);
     let mut terminal = program.terminal("--from night.rec", 120, 30);
     terminal.wait_for("PreSync hook migrate exited 13").press("l").wait_for("ERROR in run 3");
-    terminal.wait_for("[ earlier").press("[").wait_for("ERROR in run 2");
-    terminal.wait_for("[ earlier").press("[").wait_for("ERROR in run 1");
+    terminal.wait_for("[ attempt 2").press("[").wait_for("ERROR in run 2");
+    terminal.wait_for("[ attempt 1").press("[").wait_for("ERROR in run 1");
 }
