@@ -70,7 +70,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(5);
         let mut packed = 0;
         for _ in 0..200 {
-            let word: String = std::iter::repeat_with(|| random.char(..)).take(random.usize(..40)).collect();
+            let word: String = (0..random.usize(..40)).map(|_| random.char(..)).collect();
             let value = json!({"kind": "A", "metadata": {"name": "a"}, "spec": word.repeat(random.usize(..2000))});
             let object = Arc::new(Object::from_value("test", &value).unwrap());
             let held = Held::new(&object, MOST_KEPT_WHOLE);
