@@ -63,11 +63,11 @@ fn with_keys(program: &Program, line: &str, opening: &str, keys: &str, wanted: &
     (command, measure::after_keys(&mut terminal, keys, |screen| screen.contains(wanted) && is_loaded(screen)), terminal)
 }
 
-/// The command, and the dashboard from its start.
-fn from_start(program: &Program, line: &str, keys: &str, shows: impl Fn(&str) -> bool) -> Timed {
+/// The command, and the dashboard from its start. The keys follow the first text on its screen.
+fn from_start(program: &Program, line: &str, (ready, keys): (&str, &str), shows: impl Fn(&str) -> bool) -> Timed {
     let (command, start) = (command(program, line), Instant::now());
     let mut terminal = program.terminal("", 160, 45);
-    terminal.wait_for("syncdeck").press(keys);
+    terminal.wait_for(ready).press(keys);
     (command, measure::until(&terminal, start, shows), terminal)
 }
 
@@ -131,7 +131,7 @@ fn file(_: &Server, size: usize) -> Timed {
         format!(r#"{{"apiVersion": "v1", "kind": "List", "items": [{}]}}"#, fleet::fleet(0..size).join(",")),
     );
     let total = format!("Apps {}", syncdeck::text::count(size));
-    from_start(&program, "get apps", "", |screen| screen.contains(&total) && !screen.contains("loading"))
+    from_start(&program, "get apps", ("", ""), |screen| screen.contains(&total) && !screen.contains("loading"))
 }
 
 fn generate(server: &Server, size: usize) -> Timed {
@@ -196,7 +196,7 @@ fn hooks(server: &Server, size: usize) -> Timed {
             .update(|app| json_patch::merge(app, &retrying)),
     );
     let last = fleet::name(size - 1);
-    from_start(&program(server), "get apps", &format!("/{last}\r"), |screen| {
+    from_start(&program(server), "get apps", ("syncdeck", &format!("/{last}\r")), |screen| {
         screen.lines().any(|line| line.contains(&last) && line.contains("exited 3"))
     })
 }
@@ -216,7 +216,7 @@ fn vela(server: &Server, size: usize) -> Timed {
         [object("core.oam.dev/v1beta1", "ResourceTracker", "", &format!("{revision}-{NAMESPACE}"), tracked), app]
     });
     fleet::load(server, objects);
-    from_start(&program(server), "get vela", "3", |screen| screen.contains("app-0") && is_loaded(screen))
+    from_start(&program(server), "get vela", ("3 Vela", "3"), |screen| screen.contains("app-0") && is_loaded(screen))
 }
 
 fn link(server: &Server, size: usize) -> Timed {
@@ -224,5 +224,5 @@ fn link(server: &Server, size: usize) -> Timed {
     let mut kubeconfig = server.kubeconfig();
     let relay = Relay::start(server, Link::Slow(Duration::from_millis(100)));
     kubeconfig["clusters"][0]["cluster"]["server"] = json!(format!("https://127.0.0.1:{}", relay.port));
-    from_start(&Program::on(&kubeconfig), "get apps", "", |screen| screen.contains("app-0"))
+    from_start(&Program::on(&kubeconfig), "get apps", ("", ""), |screen| screen.contains("app-0"))
 }
