@@ -20,7 +20,6 @@ pub struct PodSpec {
     pub init_containers: Vec<Container>,
     pub containers: Vec<Container>,
     pub restart_policy: Str,
-    pub node_name: Str,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -100,13 +99,21 @@ impl Pod {
 #[serde(default)]
 pub struct Workload {
     pub spec: WorkloadSpec,
+    pub status: WorkloadStatus,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct WorkloadSpec {
+    pub replicas: Option<u32>,
     pub selector: Option<super::Selector>,
     pub template: Pod,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct WorkloadStatus {
+    pub ready_replicas: u32,
 }
 
 pub const DEPLOYMENT: Type = Type::known("apps", "Deployment");

@@ -78,6 +78,9 @@ pub struct Chosen {
 
 impl Action {
     pub const REFRESH: Self = Self::Refresh { hard: false, apps: false };
+    pub const HARD_REFRESH: Self = Self::Refresh { hard: true, apps: false };
+    /// With the version and the channel yet to be chosen.
+    pub const UPGRADE: Self = Self::Upgrade { version: None, channel: None };
     pub const PRUNE: Self = Self::Prune { resources: Vec::new() };
 
     pub fn sync() -> Self {
@@ -121,6 +124,18 @@ impl From<&Ref> for Chosen {
 
 impl Chosen {
     pub const ANY: &str = "*";
+
+    pub fn matches(&self, group: &str, kind: &str, namespace: &str, name: &str) -> bool {
+        let fits = |wanted: &str, is_equal: bool| is_equal || wanted == Self::ANY;
+        fits(&self.name, self.name == name)
+            && fits(&self.kind, self.kind.eq_ignore_ascii_case(kind))
+            && fits(&self.group, self.group == group)
+            && self.namespace.as_ref().is_none_or(|wanted| wanted == namespace)
+    }
+
+    pub fn names(&self, object: &Ref) -> bool {
+        self.matches(&object.ty.group, &object.ty.kind, &object.namespace, &object.name)
+    }
 }
 
 impl FromStr for Chosen {

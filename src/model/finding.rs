@@ -54,6 +54,11 @@ impl Finding {
         }
     }
 
+    /// A risk that leaves its object's state alone: for now it runs as it should.
+    pub fn caution(code: &'static str, summary: impl Into<String>) -> Self {
+        Self::new(code, State::Ok, summary).severity(Severity::Warning)
+    }
+
     pub fn severity(self, severity: Severity) -> Self {
         Self { severity, ..self }
     }

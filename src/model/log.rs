@@ -60,8 +60,8 @@ impl Capture {
 }
 
 impl KeptLog {
-    pub const HEAD_BYTES: usize = 64 << 10;
-    pub const TAIL_BYTES: usize = 192 << 10;
+    const HEAD_BYTES: usize = 64 << 10;
+    const TAIL_BYTES: usize = 192 << 10;
 
     pub fn append(&self, bytes: &[u8]) {
         let mut log = self.0.lock();

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use crate::{
     api::Object,
-    model::{Action, Column, Finding, Offer, Page, Plan, Read, Summary, Type, View},
+    model::{Action, Column, Finding, Offer, Page, Plan, Read, Ref, Summary, Type, View},
     world::{Shared, World},
 };
 
@@ -20,6 +20,8 @@ pub fn kinds() -> impl Iterator<Item = &'static Kind> {
 
 /// A pure function of an object and whatever it reads from the world.
 pub type Judge<T> = fn(&Arc<Object>, &World) -> Read<T>;
+
+pub type PageOfMany = fn(&[Ref], &View, &World) -> Read<Page>;
 
 /// A kind of object that has a list of its own.
 pub struct Kind {
@@ -44,6 +46,12 @@ pub struct Kind {
     pub plan: fn(&Arc<Object>, &Action, &World) -> Read<Plan>,
     /// Sees every version before `summarize`; what it returns replaces what [`World::kept`] holds of the object.
     pub remember: Option<Judge<Option<Shared>>>,
+    /// Whether a sync does more than a refresh, and so is worth a hint.
+    pub syncs: bool,
+    /// Where the system's own web UI shows an object.
+    pub web_url: Option<fn(&Ref, &World) -> Read<String>>,
+    /// What syncing several objects would change, with equal changes told once.
+    pub diff_of_many: Option<PageOfMany>,
 }
 
 #[derive(Clone, Copy)]

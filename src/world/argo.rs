@@ -4,7 +4,7 @@ use super::{Query, World};
 use crate::{
     api::{
         Live, Selector, Typed,
-        argo::{Application, Destination, IN_CLUSTER, IN_CLUSTER_NAME, SECRET_TYPE_LABEL, Version},
+        argo::{Application, Destination, IN_CLUSTER, IN_CLUSTER_NAME, SECRET_TYPE_LABEL, SETTINGS, Version},
         core::{ConfigMap, DEPLOYMENT, STATEFUL_SET, Secret, Workload},
     },
     model::{Read, Str, Type, Unread},
@@ -19,12 +19,15 @@ pub struct Installation<'a> {
 
 impl<'a> Installation<'a> {
     pub fn of_app(app: &Live<Application>, world: &World<'a>) -> Read<Self> {
-        match &app.status.controller_namespace {
-            reported if reported.is_empty() || world.options().argocd_namespace.is_some() => {
-                Self::near(&app.meta().namespace, world)
-            }
-            reported => Ok(Self { world: world.clone(), namespace: reported.clone() }),
+        Self::reported_or_near(&app.status.controller_namespace, &app.meta().namespace, world)
+    }
+
+    /// For an app in `namespace` whose status names its controller's, unless that is empty.
+    pub fn reported_or_near(reported: &str, namespace: &str, world: &World<'a>) -> Read<Self> {
+        if reported.is_empty() || world.options().argocd_namespace.is_some() {
+            return Self::near(namespace, world);
         }
+        Ok(Self { world: world.clone(), namespace: reported.into() })
     }
 
     /// The installation that serves objects in this namespace: the one named by flag, else the one that is
@@ -34,7 +37,7 @@ impl<'a> Installation<'a> {
         if let Some(named) = &world.options().argocd_namespace {
             return found(named);
         }
-        match world.select::<ConfigMap>(Query::new(ConfigMap::TYPE, "").field("metadata.name", "argocd-cm")) {
+        match world.select::<ConfigMap>(Query::new(ConfigMap::TYPE, "").named(SETTINGS)) {
             Err(Unread::Loading) => Err(Unread::Loading),
             Ok(settings) if settings.len() == 1 => found(&settings[0].meta().namespace),
             _ => found(namespace),
@@ -43,7 +46,7 @@ impl<'a> Installation<'a> {
 
     /// A key of `argocd-cm`.
     pub fn setting(&self, key: &str) -> Read<Option<String>> {
-        self.value("argocd-cm", key)
+        self.value(SETTINGS, key)
     }
 
     /// A key of `argocd-cmd-params-cm`.

@@ -5,6 +5,8 @@ use std::fmt;
 /// The address by which Argo CD names its own cluster.
 pub const IN_CLUSTER: &str = "https://kubernetes.default.svc";
 pub const IN_CLUSTER_NAME: &str = "in-cluster";
+/// The ConfigMap of its settings.
+pub const SETTINGS: &str = "argocd-cm";
 /// A Secret describes a cluster if it has this label with the value `cluster`.
 pub const SECRET_TYPE_LABEL: &str = "argocd.argoproj.io/secret-type";
 

@@ -10,12 +10,17 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use crate::{
-    api::{Condition, Operator, Requirement, Truth, Typed, condition, words},
+    api::{Condition, Meta, Operator, Requirement, Truth, Typed, condition, words},
     model::{Labels, Str, Time, Type},
 };
 
 pub const SET_REFRESH_ANNOTATION: &str = "argocd.argoproj.io/application-set-refresh";
 pub const ROLLING_SYNC: &str = "RollingSync";
+
+/// The name of the set that controls this app.
+pub fn set_of(app: &Meta) -> Option<&Str> {
+    app.controller().filter(|owner| owner.kind == ApplicationSet::TYPE.kind).map(|owner| &owner.name)
+}
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]

@@ -3,6 +3,7 @@
 use std::{io::Read as _, sync::OnceLock};
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::{GROUP, Resource};
 use crate::{
@@ -84,6 +85,15 @@ impl Managed {
     pub fn labels(&self) -> Option<&Labels> {
         self.raw.as_ref().map(|raw| &raw.metadata.labels)
     }
+
+    fn abridged(&self) -> Value {
+        let Resource { api_version, kind, namespace, name, cluster } = &self.resource;
+        let raw = self.labels().map(|labels| json!({"metadata": {"labels": Value::from_iter(labels.iter())}}));
+        json!({
+            "apiVersion": api_version, "kind": kind, "namespace": namespace, "name": name, "cluster": cluster,
+            "component": self.component, "skipGC": self.skip_gc, "deleted": self.deleted, "raw": raw,
+        })
+    }
 }
 
 impl Tracker {
@@ -93,6 +103,18 @@ impl Tracker {
             return Ok(&self.spec.managed_resources);
         }
         self.decompressed.get_or_init(|| self.spec.compression.decode()).as_deref().map_err(String::as_str)
+    }
+
+    /// The same tracker with only the labels of each manifest, which make up nearly all of it.
+    /// `None` for one that cannot be read.
+    pub fn abridge(json: &str) -> Option<String> {
+        let mut tracker: Value = serde_json::from_str(json).ok()?;
+        let entries: Value = Self::deserialize(&tracker).ok()?.managed().ok()?.iter().map(Managed::abridged).collect();
+        let spec = tracker.get_mut("spec")?.as_object_mut()?;
+        spec.remove("compression");
+        spec.insert("managedResources".into(), entries);
+        tracker.get_mut("metadata")?.as_object_mut()?.remove("managedFields");
+        Some(tracker.to_string())
     }
 }
 
@@ -112,5 +134,25 @@ impl Compression {
         }
         // The parser's own message is left out, since it can quote the data.
         serde_json::from_slice::<Option<_>>(&json).map(Option::unwrap_or_default).map_err(|_| damaged())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_abridged_tracker_reads_the_same_and_holds_no_manifest() {
+        let raw = json!({"metadata": {"labels": {"app.oam.dev/component": "web"}}, "data": {"password": "hunter2"}});
+        let entries = json!([
+            {"apiVersion": "v1", "kind": "Secret", "name": "login", "component": "web", "skipGC": true, "raw": raw},
+            {"kind": "ConfigMap", "namespace": "shop", "name": "old", "cluster": "eu-1", "deleted": true},
+        ]);
+        let spec = json!({"type": "versioned", "applicationGeneration": 2, "managedResources": entries});
+        let whole = json!({"metadata": {"name": "shop-v2"}, "spec": spec}).to_string();
+        let abridged = Tracker::abridge(&whole).unwrap();
+        let read = |json: &str| format!("{:?}", serde_json::from_str::<Tracker>(json).unwrap());
+        assert_eq!(read(&abridged), read(&whole));
+        assert!(!abridged.contains("hunter2"), "{abridged}");
     }
 }

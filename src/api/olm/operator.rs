@@ -37,3 +37,9 @@ pub struct OperatorStatus {
     /// Names the new image as soon as an upgrade starts, whether or not it ever runs.
     pub installed_bundle_resource: String,
 }
+
+/// Whether a `version` names one release, and not a range or the newest.
+pub fn is_exact_version(version: &str) -> bool {
+    let release = version.split(['-', '+']).next().unwrap_or_default().trim_start_matches(['=', 'v']);
+    release.split('.').map(|part| part.parse::<u64>().is_ok()).eq([true; 3]) && !version.contains([' ', ',', '|'])
+}

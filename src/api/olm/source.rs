@@ -11,7 +11,7 @@ use crate::{api::words, model::Str, text};
 
 words! { pub enum SourceType { Image = "image", Git = "git", ConfigMaps = "configMaps", Http = "http", Upload = "upload" } }
 
-#[derive(Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Source {
     #[serde(rename = "type")]
@@ -22,7 +22,7 @@ pub struct Source {
     pub http: HttpSource,
 }
 
-#[derive(Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ImageSource {
     #[serde(rename = "ref")]
@@ -33,7 +33,7 @@ pub struct ImageSource {
     pub certificate_data: String,
 }
 
-#[derive(Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct GitSource {
     pub repository: String,
@@ -43,7 +43,7 @@ pub struct GitSource {
     auth: Auth,
 }
 
-#[derive(Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct GitRef {
     pub branch: Str,
@@ -51,28 +51,28 @@ pub struct GitRef {
     pub commit: Str,
 }
 
-#[derive(Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ConfigMapSource {
     pub config_map: ByName,
     pub path: Str,
 }
 
-#[derive(Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct HttpSource {
     pub url: String,
     auth: Auth,
 }
 
-#[derive(Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Auth {
     secret: ByName,
     insecure_skip_verify: bool,
 }
 
-#[derive(Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct ByName {
     pub name: Str,

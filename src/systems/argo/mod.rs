@@ -13,11 +13,14 @@ pub use web::web_url;
 
 use super::Kind;
 use crate::{
-    api::{Typed, argo::Application},
+    api::{
+        Typed,
+        argo::{Application, set::ApplicationSet},
+    },
     model::Type,
 };
 
-pub const APPLICATION_SET: Type = Type::known("argoproj.io", "ApplicationSet");
+pub const APPLICATION_SET: Type = ApplicationSet::TYPE;
 
 pub static KINDS: &[Kind] = &[
     Kind {
@@ -32,6 +35,9 @@ pub static KINDS: &[Kind] = &[
         offers: write::offers,
         plan: write::plan,
         remember: None,
+        syncs: true,
+        web_url: Some(web_url),
+        diff_of_many: Some(diff::folded),
     },
     Kind {
         ty: APPLICATION_SET,
@@ -45,5 +51,8 @@ pub static KINDS: &[Kind] = &[
         offers: set::offers,
         plan: set::plan,
         remember: Some(set::remember),
+        syncs: true,
+        web_url: Some(web_url),
+        diff_of_many: None,
     },
 ];

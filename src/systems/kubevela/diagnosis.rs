@@ -46,6 +46,8 @@ pub fn findings(app: &App, depth: Depth, world: &World) -> Vec<Finding> {
     if depth == Depth::Full {
         findings.extend(["StateKeep", "Synced"].into_iter().filter_map(|kind| old_error(app, kind)));
     }
+    // A fault in the trackers comes last, but says more than that the workflow is running.
+    findings.sort_by_key(|finding| !finding.state.is_problem());
     findings
 }
 

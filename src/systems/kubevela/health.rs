@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use serde::Deserialize;
 
 use super::{App, Depth, progress::Progress};
 use crate::{
@@ -14,26 +13,11 @@ use crate::{
     },
     model::{Finding, Link, LogSource, Read, State, Unread},
     systems::shared::{
+        conditions_of, named,
         pods::{self, Ailment, Trouble},
-        reconciler::{named, named_like},
     },
     world::{Query, World},
 };
-
-/// Kubernetes cuts a workload's name short in the names of its pods, but never to less than this.
-const POD_PREFIX: usize = 40;
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Reported {
-    status: Conditions,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Conditions {
-    conditions: Vec<Condition>,
-}
 
 /// What runs a component.
 pub struct Running {
@@ -105,9 +89,9 @@ impl Running {
         let Some(selector) = selector.filter(|selector| !selector.0.is_empty()) else {
             return Ok(Some(Self { workload, pods: Vec::new() }));
         };
-        let (namespace, name) = (&workload.key.namespace, &workload.key.name);
-        let all = world.objects(Query::new(Pod::TYPE, namespace))?;
-        let mut pods: Vec<Live<Pod>> = (named_like(&all, namespace, name.get(..POD_PREFIX).unwrap_or(name)).iter())
+        let all = world.objects(Query::new(Pod::TYPE, &workload.key.namespace))?;
+        let mut pods: Vec<Live<Pod>> = pods::named_after(&all, &workload.key)
+            .iter()
             .filter(|pod| selector.matches(&pod.meta.labels) && pod.meta.deletion_timestamp.is_none())
             .map(Object::typed)
             .try_collect()?;
@@ -117,7 +101,11 @@ impl Running {
 
     fn troubled(&self) -> Option<(&Live<Pod>, Trouble)> {
         let troubles = self.pods.iter().filter_map(|pod| Some((pod, pods::trouble(pod)?)));
-        troubles.min_by_key(|(_, trouble)| matches!(trouble.ailment, Ailment::NotReady | Ailment::Stopped { .. }))
+        troubles.min_by_key(|(_, trouble)| trouble.ailment.says_little())
+    }
+
+    fn ailment(&self) -> Option<Ailment> {
+        self.troubled().map(|(_, trouble)| trouble.ailment)
     }
 
     /// The log of the pod in trouble, or else of the newest.
@@ -127,8 +115,8 @@ impl Running {
 
     /// `should_serve` says that it has been ready before, so not being ready is a fault.
     fn fault(&self, component: &str, should_serve: bool) -> Option<Finding> {
-        let reported = self.workload.decode::<Reported>().ok()?;
-        let stated = |kind, truth| condition(&reported.status.conditions, kind).filter(|each| each.status == truth);
+        let conditions = conditions_of(&self.workload).ok()?;
+        let stated = |kind, truth| condition(&conditions, kind).filter(|each| each.status == truth);
         let finding = if self.workload.key.ty == JOB {
             if stated("Complete", Truth::True).is_some() {
                 return None;
@@ -142,7 +130,8 @@ impl Running {
                     format!("component {component} is stalled: {}", stall.message),
                 )
             });
-            self.pod_fault(component).filter(|fault| should_serve || fault.code != "pod-not-ready").or(stalled)?
+            let is_starting = !should_serve && self.ailment() == Some(Ailment::NotReady);
+            self.pod_fault(component).filter(|_| !is_starting).or(stalled)?
         };
         let culprit = self.troubled().map_or(&self.workload.key, |(pod, _)| pod.key());
         Some(finding.link(Link::open(culprit.clone())).log(self.log()))
@@ -152,7 +141,10 @@ impl Running {
         let Some(failed) = failed else {
             // A Job that has not failed makes another pod.
             let fault = self.pod_fault(component)?;
-            let will_retry = matches!(fault.code, "pod-exited" | "pod-stopped" | "out-of-memory" | "crash-loop");
+            let will_retry = matches!(
+                self.ailment()?,
+                Ailment::Exited { .. } | Ailment::Stopped { .. } | Ailment::OutOfMemory | Ailment::CrashLoop { .. }
+            );
             return Some(if will_retry {
                 Finding::new("job-retrying", State::Progressing, fault.summary)
             } else {

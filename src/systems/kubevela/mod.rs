@@ -10,7 +10,7 @@ mod row;
 mod steps;
 mod tabs;
 
-use super::Kind;
+use super::{Kind, shared::Depth};
 use crate::api::{Live, Typed, kubevela::Application};
 
 type App = Live<Application>;
@@ -27,12 +27,7 @@ pub static KINDS: &[Kind] = &[Kind {
     offers: plan::offers,
     plan: plan::plan,
     remember: None,
+    syncs: true,
+    web_url: None,
+    diff_of_many: None,
 }];
-
-/// How much a diagnosis may read.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Depth {
-    /// One of thousands: only what the status cannot prove, and from lists that all rows share.
-    Row,
-    Full,
-}

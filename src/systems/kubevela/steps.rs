@@ -128,8 +128,7 @@ fn waiting(app: &App, stage: &Stage, step: &Step, progress: &Progress, world: &W
     };
     let summary = format!("step {} of {}, {}, {doing}", progress.current().unwrap_or(1), progress.total(), step.name);
     let started = step.first_execute_time.unwrap_or(world.now());
-    if world.now() - started < LONGEST_WAIT {
-        world.recheck_at(started + LONGEST_WAIT);
+    if !world.has_lasted(started, LONGEST_WAIT) {
         return Finding::new("workflow-running", State::Progressing, summary);
     }
     Finding::new("step-stuck", State::Attention, summary)

@@ -71,7 +71,7 @@ pub fn outage(catalog: &Live<Catalog>, world: &World) -> Option<Finding> {
     )
 }
 
-pub fn step(catalog: &Live<Catalog>, world: &World) -> Entry {
+pub fn step(catalog: &Live<Catalog>, world: &World) -> chain::Step {
     let state = finding(catalog, world).map_or(State::Ok, |finding| finding.state);
     chain::step(0, catalog.key(), state, chain::stated(&catalog.status.conditions, &["Serving", "Progressing"]))
 }
@@ -80,7 +80,10 @@ pub fn overview(object: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
     let catalog: Live<Catalog> = object.typed()?;
     let (image, status) = (&catalog.spec.source.image, &catalog.status);
     let mut page = Page::default();
-    page.findings(finding(&catalog, world));
+    match finding(&catalog, world) {
+        Some(finding) => page.findings([finding]),
+        None => page.paragraph(State::Ok.mark("Unpacked and served.")),
+    }
     page.heading("Catalog");
     page.fields([
         Entry::field("Image", image.reference.as_str()),

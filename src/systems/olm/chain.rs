@@ -8,7 +8,9 @@ use super::{
     conditions::meaning,
     deployment,
     links::{self, Bundles, Maker},
-    operator, unpack,
+    operator,
+    running::Running,
+    unpack,
 };
 use crate::{
     api::{
@@ -16,7 +18,7 @@ use crate::{
         core::PodPhase,
         olm::{Bundle, BundleDeployment, Operator, Source, SourceType},
     },
-    model::{Entry, Finding, Page, Read, Ref, State, Text, Tone, state_of},
+    model::{Entry, Finding, LogSource, Page, Read, Ref, State, Text, Tone, state_of},
     systems::shared::{
         pods::{self, Ailment},
         unread_note,
@@ -28,17 +30,27 @@ use crate::{
 const PATIENCE: TimeDelta = TimeDelta::minutes(2);
 
 pub fn deletion(object: &Object, world: &World) -> Option<Finding> {
-    if !world.has_passed(object.meta.deletion_timestamp? + PATIENCE) {
+    if !world.is_past_grace(object.meta.deletion_timestamp?, PATIENCE) {
         return Some(Finding::new("being-deleted", State::Progressing, "being deleted"));
     }
     let summary = format!("its deletion waits for the finalizer {}", object.meta.finalizers.join(", "));
     Some(Finding::new("held-by-finalizer", State::Attention, summary).next("Check that its controller is running."))
 }
 
+/// One line of the chain.
+#[derive(Default)]
+pub struct Step {
+    /// `None` for a note, which hangs on no branch.
+    depth: Option<usize>,
+    name: Text,
+    says: Text,
+    object: Option<Ref>,
+    log: Option<LogSource>,
+}
+
 /// One link: the symbol gives our verdict, and the text what the object says of itself.
-pub fn step(depth: usize, key: &Ref, state: State, says: impl Into<Text>) -> Entry {
-    let branch = depth.checked_sub(1).map(|above| format!("{}└ ", "  ".repeat(above))).unwrap_or_default();
-    Entry::new([Tone::Dim.on(branch) + state.mark(key), says.into()]).object(key.clone())
+pub fn step(depth: usize, key: &Ref, state: State, says: impl Into<Text>) -> Step {
+    Step { depth: Some(depth), name: state.mark(key), says: says.into(), object: Some(key.clone()), log: None }
 }
 
 /// These conditions in a line, with the reasons of those that are not as they should be.
@@ -51,18 +63,20 @@ pub fn stated(conditions: &[Condition], kinds: &[&str]) -> String {
 }
 
 /// What was read, or else a step that says why it was not.
-fn or_noted<T>(read: Read<T>, what: &str, steps: &mut Vec<Entry>) -> Option<T> {
-    read.map_err(|unread| steps.push(Entry::new([Text::default(), unread_note(what, &unread)]))).ok()
+fn or_noted<T>(read: Read<T>, what: &str, steps: &mut Vec<Step>) -> Option<T> {
+    read.map_err(|unread| steps.push(Step { says: unread_note(what, &unread), ..Step::default() })).ok()
 }
 
 pub fn of_operator(page: &mut Page, operator: &Live<Operator>, world: &World) {
     let mut steps = vec![operator_step(operator, world)];
     match or_noted(links::deployment_of(operator, world), "its BundleDeployment", &mut steps) {
         Some(Some(deployment)) => return below(page, steps, &deployment, None, world),
-        Some(None) => steps.push(Entry::new([
-            Tone::Dim.on("└ · BundleDeployment"),
-            Tone::Dim.on("not made, so nothing is installed"),
-        ])),
+        Some(None) => steps.push(Step {
+            depth: Some(1),
+            name: Tone::Dim.on("· BundleDeployment"),
+            says: Tone::Dim.on("not made, so nothing is installed"),
+            ..Step::default()
+        }),
         None => {}
     }
     draw(page, steps);
@@ -88,19 +102,36 @@ pub fn of_bundle(page: &mut Page, bundle: &Live<Bundle>, world: &World) {
     draw(page, steps);
 }
 
-pub fn draw(page: &mut Page, steps: Vec<Entry>) {
+pub fn draw(page: &mut Page, steps: Vec<Step>) {
+    let depths = steps.iter().map(|step| step.depth).collect_vec();
+    let entry = |(at, step): (usize, Step)| {
+        let branches = Tone::Dim.on(branches(step.depth.unwrap_or(0), &depths[at + 1..]));
+        step.object.into_iter().fold(Entry::new([branches + step.name, step.says]).log(step.log), Entry::object)
+    };
     page.heading("Chain");
-    page.table(&[], steps);
+    page.table(&[], steps.into_iter().enumerate().map(entry));
+}
+
+/// What stands before a step's name, given the depths of the steps below it.
+fn branches(depth: usize, below: &[Option<usize>]) -> String {
+    let goes_on = |level| below.iter().flatten().find(|&&next| next <= level) == Some(&level);
+    let branch = |level| match (level == depth, goes_on(level)) {
+        (true, true) => "├ ",
+        (true, false) => "└ ",
+        (false, true) => "│ ",
+        (false, false) => "  ",
+    };
+    (1..=depth).map(branch).collect()
 }
 
 fn below(
     page: &mut Page,
-    mut steps: Vec<Entry>,
+    mut steps: Vec<Step>,
     deployment: &Live<BundleDeployment>,
     also: Option<&Ref>,
     world: &World,
 ) {
-    let depth = steps.len();
+    let depth = steps.iter().filter(|step| step.depth.is_some()).count();
     let says = stated(&deployment.status.conditions, &["HasValidBundle", "Unpacked", "Installed", "Healthy"]);
     steps.push(step(depth, deployment.key(), state_of(&deployment::findings(deployment, world)), says));
     if deployment.spec.template.is_none() {
@@ -122,15 +153,12 @@ fn below(
     page.heading("Versions");
     page.fields([
         Entry::field("Wanted", deployment.spec.source().to_string()),
-        Entry::field(
-            "Running",
-            deployment::running(deployment, Source::to_string, world).unwrap_or_else(|| "nothing".to_owned()),
-        ),
+        Entry::field("Running", Running::of(deployment, world).to_string()),
     ]);
     draw(page, steps);
 }
 
-fn operator_step(operator: &Live<Operator>, world: &World) -> Entry {
+fn operator_step(operator: &Live<Operator>, world: &World) -> Step {
     step(
         0,
         operator.key(),
@@ -139,13 +167,13 @@ fn operator_step(operator: &Live<Operator>, world: &World) -> Entry {
     )
 }
 
-fn bundle_step(depth: usize, bundle: &Live<Bundle>, role: &str, world: &World) -> Entry {
+fn bundle_step(depth: usize, bundle: &Live<Bundle>, role: &str, world: &World) -> Step {
     let state = bundle::fault(bundle, world).map_or(State::Ok, |fault| fault.state);
-    step(depth, bundle.key(), state, format!("{role}{} {}", bundle.spec.source.version(), bundle.status.phase))
+    step(depth, bundle.key(), state, format!("{role}{}, {}", bundle.spec.source.version(), bundle.status.phase))
 }
 
 /// A missing pod gets no step: RukPak deletes a failed one, and that is no second fault.
-fn pod_step(depth: usize, owner: &Object, source: &Source, steps: &mut Vec<Entry>, world: &World) {
+fn pod_step(depth: usize, owner: &Object, source: &Source, steps: &mut Vec<Step>, world: &World) {
     if source.kind != SourceType::Image {
         return;
     }
@@ -156,5 +184,5 @@ fn pod_step(depth: usize, owner: &Object, source: &Source, steps: &mut Vec<Entry
         None if pod.status.phase == PodPhase::Succeeded => (State::Ok, pod.status.phase.to_string()),
         None => (State::Progressing, pod.status.phase.to_string()),
     };
-    steps.push(step(depth, pod.key(), state, says).log(unpack::log(&pod)));
+    steps.push(Step { log: unpack::log(&pod), ..step(depth, pod.key(), state, says) });
 }

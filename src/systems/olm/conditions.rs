@@ -1,29 +1,19 @@
 //! What OLM's and RukPak's conditions mean. True is not always good, nor `Progressing` always busy.
 
 use itertools::Itertools;
-use serde::Deserialize;
 
 use crate::{
     api::{Condition, Truth, condition},
     model::{State, Time},
-    systems::{Tab, shared::conditions_page},
+    systems::{
+        Tab,
+        shared::{conditions_of, conditions_page},
+    },
     text,
 };
 
-pub const TAB: Tab = Tab::new("Conditions", |object, _, world| {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Any {
-        status: Status,
-    }
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Status {
-        conditions: Vec<Condition>,
-    }
-
-    Ok(conditions_page(&object.decode::<Any>()?.status.conditions, world, meaning))
-});
+pub const TAB: Tab =
+    Tab::new("Conditions", |object, _, world| Ok(conditions_page(&conditions_of(object)?, world, meaning)));
 
 pub fn meaning(condition: &Condition) -> State {
     match (&*condition.kind, &condition.status, &*condition.reason) {

@@ -6,6 +6,7 @@ use super::{
     bundle, chain,
     conditions::{self, gist, quoted, when},
     links::Bundles,
+    running::Running,
     source, unpack,
 };
 use crate::{
@@ -33,7 +34,7 @@ pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
     let deployment: Deployment = object.typed()?;
     let source = deployment.spec.source();
     let cells = Cells::default()
-        .text("running", running(&deployment, Source::version, world).unwrap_or_default())
+        .text("running", Running::of(&deployment, world).version())
         .text("wanted", source.version())
         .text("source", &source.kind)
         .text("provisioner", &deployment.spec.provisioner_class_name)
@@ -72,19 +73,6 @@ pub fn is_at_rest(deployment: &Deployment) -> bool {
     let content = if deployment.spec.template.is_some() { "HasValidBundle" } else { "Unpacked" };
     status.observed_generation >= Some(deployment.meta().generation)
         && [content, "Installed"].iter().all(|kind| when(&status.conditions, kind, State::Ok).is_some())
-}
-
-/// The source that is really installed, in the given words; `?` if that cannot be told.
-pub fn running(deployment: &Deployment, words: fn(&Source) -> String, world: &World) -> Option<String> {
-    if is_at_rest(deployment) {
-        return Some(words(deployment.spec.source()));
-    }
-    let status = &deployment.status;
-    if status.active_bundle.is_empty() && when(&status.conditions, "Installed", State::Ok).is_none() {
-        return None;
-    }
-    let active = Bundles::of(deployment, world).ok().and_then(|bundles| Some(words(&bundles.active()?.spec.source)));
-    Some(active.unwrap_or_else(|| "?".to_owned()))
 }
 
 pub fn findings(deployment: &Deployment, world: &World) -> Vec<Finding> {
@@ -153,18 +141,14 @@ fn not_installed(source: &Source, failed: &Condition) -> Finding {
     finding.evidence(quoted(failed))
 }
 
-fn with_what_runs(finding: Finding, deployment: &Deployment, world: &World) -> Finding {
-    let wanted = deployment.spec.source();
-    match running(deployment, Source::to_string, world) {
-        None => finding,
-        Some(active) if active == wanted.to_string() => finding,
-        Some(active) if active == "?" => finding.evidence("An earlier version is still installed."),
-        Some(active) => {
-            let version = running(deployment, Source::version, world).unwrap_or_default();
-            let summary = format!("{}; {version} still runs", finding.summary);
-            Finding { summary, ..finding }.evidence(format!("Installed is still {active}."))
-        }
+fn with_what_runs(mut finding: Finding, deployment: &Deployment, world: &World) -> Finding {
+    let running = Running::of(deployment, world);
+    match &running {
+        Running::Known(source) if source.to_string() == deployment.spec.source().to_string() => return finding,
+        Running::Known(source) => finding.summary += &format!("; {} still runs", source.version()),
+        Running::Nothing | Running::Unknown => {}
     }
+    finding.evidence(running.evidence())
 }
 
 /// In `v1alpha2`, `HasValidBundle` is only ever written False, so a later install proves it out of date.

@@ -69,11 +69,7 @@ fn blocker(extension: &Live<Extension>, world: &World) -> Option<Finding> {
         State::Progressing => rolling_out(extension, wanted, world),
         state if is_unresolved => Finding::new("cannot-resolve", state, format!("cannot resolve {wanted}: {said}"))
             .next("Choose a version that the catalog has and that may follow the installed one.")
-            .link(Link::act(
-                "Set its version",
-                extension.key().clone(),
-                Action::Upgrade { version: None, channel: None },
-            )),
+            .link(Link::act("Set its version", extension.key().clone(), Action::UPGRADE)),
         State::Attention => {
             Finding::new("keeps-retrying", State::Attention, format!("keeps retrying {wanted}: {said}"))
                 .next("Remove the cause; it then goes on by itself.")
@@ -166,7 +162,7 @@ pub fn overview(object: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
     Ok(page)
 }
 
-fn set_step(set: &Live<ObjectSet>) -> Entry {
+fn set_step(set: &Live<ObjectSet>) -> chain::Step {
     let progressing = condition(&set.status.conditions, "Progressing");
     let says = unfinished(set).map(gist).or(progressing.map(|found| found.reason.to_string())).unwrap_or_default();
     let version = set.meta().annotation(BUNDLE_VERSION).unwrap_or_default();

@@ -9,7 +9,7 @@ use crate::{
         olm::{Bundle, BundleDeployment, EXTENSION_NAME, Extension, OWNER_KIND, ObjectSet, Operator, made_for},
     },
     model::Read,
-    systems::shared::reconciler::named,
+    systems::shared::named,
     world::{Query, World},
 };
 

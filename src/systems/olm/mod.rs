@@ -11,6 +11,7 @@ mod links;
 mod operator;
 mod plan;
 mod resolution;
+mod running;
 mod source;
 mod unpack;
 
@@ -33,6 +34,9 @@ pub static KINDS: &[Kind] = &[
         offers: plan::offers,
         plan: plan::plan,
         remember: None,
+        syncs: true,
+        web_url: None,
+        diff_of_many: None,
     },
     Kind {
         ty: Extension::TYPE,
@@ -46,6 +50,9 @@ pub static KINDS: &[Kind] = &[
         offers: plan::offers,
         plan: plan::plan,
         remember: None,
+        syncs: false,
+        web_url: None,
+        diff_of_many: None,
     },
     Kind {
         ty: Catalog::TYPE,
@@ -59,6 +66,9 @@ pub static KINDS: &[Kind] = &[
         offers: plan::offers,
         plan: plan::plan,
         remember: None,
+        syncs: false,
+        web_url: None,
+        diff_of_many: None,
     },
     Kind {
         ty: Bundle::TYPE,
@@ -72,6 +82,9 @@ pub static KINDS: &[Kind] = &[
         offers: plan::offers,
         plan: plan::plan,
         remember: Some(unpack::remember),
+        syncs: false,
+        web_url: None,
+        diff_of_many: None,
     },
     Kind {
         ty: BundleDeployment::TYPE,
@@ -85,5 +98,8 @@ pub static KINDS: &[Kind] = &[
         offers: plan::offers,
         plan: plan::plan,
         remember: Some(unpack::remember),
+        syncs: true,
+        web_url: None,
+        diff_of_many: None,
     },
 ];

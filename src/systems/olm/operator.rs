@@ -6,12 +6,10 @@ use super::{
     chain,
     conditions::{self, gist, quoted, when},
     deployment, links, resolution,
+    running::Running,
 };
 use crate::{
-    api::{
-        Live, Object,
-        olm::{Operator, Source},
-    },
+    api::{Live, Object, olm::Operator},
     model::{Column, Entry, Finding, Page, Read, Shown, State, Summary, View},
     systems::shared::reconciler::{self, Cells},
     world::World,
@@ -29,12 +27,12 @@ pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
     let found = links::deployment_of(&operator, world);
     let since = found.iter().flatten().find_map(|found| deployment::since(found, world));
     let running = match found {
-        Ok(found) => found.and_then(|found| deployment::running(&found, Source::version, world)),
-        Err(_) => Some("?".to_owned()),
+        Ok(found) => found.map_or(Running::Nothing, |found| Running::of(&found, world)),
+        Err(_) => Running::Unknown,
     };
     let cells = Cells::default()
         .text("version", or_newest(&operator.spec.version))
-        .text("running", running.unwrap_or_default())
+        .text("running", running.version())
         .text("package", &operator.spec.package_name)
         .text("channel", &operator.spec.channel);
     Ok(reconciler::summary(

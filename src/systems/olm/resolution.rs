@@ -10,15 +10,16 @@ use regex::Regex;
 
 use super::{
     conditions::{gist, quoted, when},
-    deployment, links,
+    links,
+    running::Running,
 };
 use crate::{
     api::{
         Condition, Live, condition,
-        olm::{BundleDeployment, Operator, Source, image_version},
+        olm::{BundleDeployment, Operator, OperatorSpec, image_version, is_exact_version},
     },
-    model::{Action, Finding, Link, Ref, State},
-    systems::shared::reconciler::warning,
+    model::{Action, Finding, Link, Ref, State, Time},
+    systems::shared::written_at,
     world::World,
 };
 
@@ -49,12 +50,8 @@ pub fn failure(operator: &Live<Operator>, world: &World) -> Option<Finding> {
         None => Finding::new(code, State::Failed, summary).next(next).link(upgrade(operator)),
     };
     let found = links::deployment_of(operator, world).ok().flatten();
-    let running = found.and_then(|found| deployment::running(&found, Source::to_string, world));
-    Some(
-        finding
-            .evidence(quoted(resolved))
-            .evidence(running.map(|image| format!("Installed is still {image}.")).unwrap_or_default()),
-    )
+    let running = found.map_or(Running::Nothing, |found| Running::of(&found, world));
+    Some(finding.evidence(quoted(resolved)).evidence(running.evidence()))
 }
 
 /// An Operator that says `Resolved` while another does not has merely not been reconciled since.
@@ -65,7 +62,7 @@ pub fn threat(operator: &Live<Operator>, world: &World) -> Option<Finding> {
         all.iter().find_map(|other| Some((other, when(&other.status.conditions, "Resolved", State::Failed)?)))?;
     let Cause { summary, culprit, .. } = cause(other, failed, world);
     let culprit = culprit.unwrap_or_else(|| other.key().clone());
-    let finding = warning(
+    let finding = Finding::caution(
         "will-fail-to-resolve",
         format!("its next reconcile is likely to fail because of {culprit}: {summary}"),
     );
@@ -73,7 +70,7 @@ pub fn threat(operator: &Live<Operator>, world: &World) -> Option<Finding> {
 }
 
 fn upgrade(operator: &Live<Operator>) -> Link {
-    Link::act("Set its version", operator.key().clone(), Action::Upgrade { version: None, channel: None })
+    Link::act("Set its version", operator.key().clone(), Action::UPGRADE)
 }
 
 fn cause(operator: &Live<Operator>, failed: &Condition, world: &World) -> Cause {
@@ -130,8 +127,9 @@ fn stray_image(message: &str, world: &World) -> Option<Cause> {
 
 /// Of several upgrades, any one could be the forbidden one.
 fn forbidden_upgrades(suspects: &[Live<Operator>], world: &World) -> Option<Cause> {
+    let first_failure = suspects.iter().filter_map(|suspect| failing_since(suspect)).min();
     let distinct = suspects.iter().unique_by(|suspect| suspect.name());
-    let mut causes: Vec<_> = distinct.filter_map(|suspect| forbidden_upgrade(suspect, world)).collect();
+    let mut causes: Vec<_> = distinct.filter_map(|suspect| forbidden_upgrade(suspect, first_failure, world)).collect();
     if causes.len() < 2 {
         return causes.pop();
     }
@@ -139,19 +137,49 @@ fn forbidden_upgrades(suspects: &[Live<Operator>], world: &World) -> Option<Caus
     Some(Cause { summary, culprit: None, ..causes.pop()? })
 }
 
-/// Versions are not stored, so this goes by an image's tag, and only where the tag reads as a version.
-fn forbidden_upgrade(suspect: &Live<Operator>, world: &World) -> Option<Cause> {
-    let asked = Some(&suspect.spec.version).filter(|version| !version.is_empty())?;
+/// Installed versions are not stored. An image's tag tells one if it reads as a version; failing that, times must.
+fn forbidden_upgrade(suspect: &Live<Operator>, first_failure: Option<Time>, world: &World) -> Option<Cause> {
+    let OperatorSpec { package_name: package, version: asked, .. } = &suspect.spec;
+    if asked.is_empty() {
+        return None;
+    }
     let found = links::deployment_of(suspect, world).ok()??;
     let tag = image_version(&found.spec.source().image.reference);
-    let present = Some(tag.trim_start_matches('v'))
-        .filter(|tag| tag.starts_with(|c: char| c.is_ascii_digit()) && tag.contains('.'))?;
-    // A tag cannot hold the `+` of build metadata.
-    let is_same = present.starts_with(asked.split('+').next()?) && (asked.contains('+') || present == asked);
-    (!is_same).then(|| Cause {
+    let summary = match version_in(&tag).filter(|_| is_exact_version(asked)) {
+        Some(present) if is_tag_of(present, asked) => return None,
+        Some(present) => format!("{package} {asked} does not directly replace {present}"),
+        None if awaits_upgrade(suspect, &found, first_failure) => {
+            format!("{package} {asked} probably does not directly replace the installed {tag}")
+        }
+        None => return None,
+    };
+    Some(Cause {
         code: "upgrade-not-allowed",
-        summary: format!("{} {asked} does not directly replace {present}", suspect.spec.package_name),
+        summary,
         next: "Upgrade one version at a time. Going back is refused too, even after an upgrade that failed.",
         culprit: Some(suspect.key().clone()),
     })
+}
+
+fn version_in(tag: &str) -> Option<&str> {
+    Some(tag.trim_start_matches('v')).filter(|tag| tag.starts_with(|c: char| c.is_ascii_digit()) && tag.contains('.'))
+}
+
+/// A tag cannot hold the `+` of build metadata.
+fn is_tag_of(tagged: &str, version: &str) -> bool {
+    version.split_once('+').map_or(tagged == version, |(release, _)| tagged.starts_with(release))
+}
+
+/// Whether it was edited and its BundleDeployment has not followed. An edit has an Operator reconciled at once and the
+/// others only later, so where the times of writes are not known, it is the one that failed first.
+fn awaits_upgrade(operator: &Live<Operator>, deployment: &Live<BundleDeployment>, first_failure: Option<Time>) -> bool {
+    let Some(failed) = failing_since(operator).filter(|_| operator.meta().generation > 1) else { return false };
+    match [&operator.object, &deployment.object].map(|object| written_at(object, "spec")) {
+        [Some(edited), Some(followed)] => edited > followed,
+        _ => Some(failed) == first_failure,
+    }
+}
+
+fn failing_since(operator: &Operator) -> Option<Time> {
+    when(&operator.status.conditions, "Resolved", State::Failed)?.last_transition_time
 }

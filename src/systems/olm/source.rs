@@ -5,12 +5,11 @@ use itertools::Itertools;
 use crate::{
     api::olm::{RukpakStatus, Source},
     model::{Entry, Finding, Page, Tone},
-    systems::shared::reconciler::warning,
     text,
 };
 
 pub fn insecurity(source: &Source) -> Option<Finding> {
-    let finding = warning(
+    let finding = Finding::caution(
         "server-not-verified",
         format!("{} is set, so the server's certificate is not verified", source.insecure_by()?),
     );

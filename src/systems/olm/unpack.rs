@@ -158,7 +158,7 @@ fn waiting(source: &Source, unpacked: &Condition) -> Option<Finding> {
 
 /// For one who was not watching when the error showed.
 fn replaced(pod: &Live<Pod>, source: &Source, unpacked: &Condition) -> Option<Finding> {
-    (pod.meta().creation_timestamp? > unpacked.last_transition_time? + REPLACED_AFTER).then(|| {
+    (pod.meta().creation_timestamp? - unpacked.last_transition_time? > REPLACED_AFTER).then(|| {
         Finding::new(
             "unpack-restarted",
             State::Attention,

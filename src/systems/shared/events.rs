@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::age_cell;
 use crate::{
     api::{Live, Object, Typed, core::Event},
-    model::{Block, Entry, Page, Read, Ref, State, Tone, Type, View},
+    model::{Entry, Page, Read, Ref, State, Tone, Type, View},
     systems::Tab,
     world::{Query, World},
 };
@@ -17,7 +19,13 @@ fn show(object: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
     if events.is_empty() {
         return Ok(Page::note("No Events. Kubernetes keeps them for about an hour."));
     }
-    Ok(vec![events_table(&events, world)].into())
+    // The same thing said of a recreated object, or by another component, is a new Event with a count of its own.
+    let said = |event: &Live<Event>| (event.reason.clone(), event.message.clone());
+    let counts = events.iter().map(|event| (said(event), event.count.unwrap_or(1) as usize)).into_grouping_map().sum();
+    let newest = events.iter().unique_by(|event| said(event));
+    let mut page = Page::default();
+    page.table(&["AGE", "  REASON", "", "MESSAGE"], newest.map(|event| entry(event, counts[&said(event)], world)));
+    Ok(page)
 }
 
 /// The Events about an object of this kind and name, which may be gone, newest first.
@@ -37,18 +45,9 @@ pub fn events_of(object: &Ref, world: &World) -> Read<Vec<Live<Event>>> {
     Ok(events)
 }
 
-pub fn events_table(events: &[Live<Event>], world: &World) -> Block {
-    let entry = |event: &Live<Event>| {
-        let reason = if event.is_warning() {
-            State::Attention.mark(&event.reason)
-        } else {
-            format!("  {}", event.reason).into()
-        };
-        let times = event.count.filter(|&count| count > 1).map(|count| format!("×{count}")).unwrap_or_default();
-        Entry::new([age_cell(event.last_seen(), world), reason, Tone::Dim.on(times), event.message.as_str().into()])
-    };
-    Block::Table {
-        header: ["AGE", "  REASON", "", "MESSAGE"].map(String::from).into(),
-        entries: events.iter().map(entry).collect(),
-    }
+fn entry(event: &Event, count: usize, world: &World) -> Entry {
+    let reason =
+        if event.is_warning() { State::Attention.mark(&event.reason) } else { format!("  {}", event.reason).into() };
+    let times = if count > 1 { format!("×{count}") } else { String::new() };
+    Entry::new([age_cell(event.last_seen(), world), reason, Tone::Dim.on(times), event.message.as_str().into()])
 }

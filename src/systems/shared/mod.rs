@@ -2,26 +2,54 @@
 
 mod conditions;
 mod events;
+mod objects;
 mod owners;
+mod patience;
 pub mod pods;
 pub mod reconciler;
 mod yaml;
 
 pub use conditions::conditions_page;
-pub use events::{EVENTS, events_of, events_table};
+pub use events::{EVENTS, events_of};
+pub use objects::{conditions_of, named, named_like, written_at};
 pub use owners::owners;
 pub use yaml::YAML;
 
 use crate::{
-    model::{Finding, Summary, Text, Time, Tone, Type, Unread, state_of},
+    model::{Action, Finding, Offer, Ref, Str, Summary, Text, Time, Tone, Type, Unread, state_of},
     text,
     world::World,
 };
+
+/// How much a diagnosis may read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// One of thousands: only what decides the state and the why, from lists that all rows share.
+    Row,
+    /// The evidence too.
+    Full,
+}
+
+impl Depth {
+    #[allow(non_upper_case_globals)]
+    pub const Page: Self = Self::Full;
+}
 
 /// A row's verdict from its findings: the worst state, and the first summary as the why.
 pub fn summary_of(findings: &[Finding]) -> Summary {
     let why = findings.first().map(|finding| finding.summary.as_str()).unwrap_or_default();
     Summary { state: state_of(findings), why: text::clip(why, 240).as_ref().into(), ..Summary::default() }
+}
+
+/// Codes are phrases, so the first one serves as the cause that groups rows: `cannot pull image`.
+pub fn cause_of(findings: &[Finding]) -> Str {
+    findings.first().map(|finding| finding.code.replace('-', " ").into()).unwrap_or_default()
+}
+
+/// Of actions on one target, each with whether it fits and its label, those that fit.
+pub fn fitting<'a>(target: &Ref, actions: impl IntoIterator<Item = (bool, &'a str, Action)>) -> Vec<Offer> {
+    let offer = |(fits, label, action): (bool, &str, Action)| fits.then(|| Offer::new(label, target.clone(), action));
+    actions.into_iter().filter_map(offer).collect()
 }
 
 /// How long ago, as a table cell.

@@ -1,5 +1,8 @@
 //! Finds the app that manages an object.
 
+use std::sync::Arc;
+
+use itertools::Itertools;
 use serde::Deserialize;
 
 use crate::{
@@ -9,7 +12,7 @@ use crate::{
     },
     model::{Read, Ref, Str, Type, Unread},
     systems::kinds,
-    world::{Query, World},
+    world::{Query, Rows, World},
 };
 
 const SHORT_NAMES: &[(&str, &str)] = &[
@@ -68,14 +71,7 @@ pub fn owners(kind: &str, name: &str, world: &World) -> Read<Vec<Ref>> {
         wanted.extend(ancestors(Query::new(ty, namespace).named(name), world)?);
     }
     let names: Vec<_> = wanted.iter().map(|each| each.name.to_string()).collect();
-    let own_namespace =
-        world.contexts().iter().find(|each| each.name == world.context()).map_or("", |each| &each.namespace);
-    let search = |ty: &Type| match world.mentioning(Query::new(ty.clone(), ""), names.clone()) {
-        Err(Unread::Forbidden(_)) => world.mentioning(Query::new(ty.clone(), own_namespace), names.clone()),
-        read => read,
-    };
-    let searches: Vec<_> =
-        kinds().map(|kind| search(&kind.ty)).filter(|read| !matches!(read, Err(Unread::NotInstalled(_)))).collect();
+    let searches: Vec<_> = kinds().flat_map(|kind| search(&kind.ty, &names, world)).collect();
     let candidates = searches.iter().flatten().flat_map(|found| found.iter());
     let found: Vec<_> =
         candidates.filter(|object| lists_any(object, &wanted)).map(|object| object.key.clone()).collect();
@@ -83,6 +79,25 @@ pub fn owners(kind: &str, name: &str, world: &World) -> Read<Vec<Ref>> {
         Some(unread) if found.is_empty() || unread == Unread::Loading => Err(unread),
         _ => Ok(found),
     }
+}
+
+/// The objects of a kind that mention these names. For a user who may not list them all, it looks in the context's
+/// own namespace and in those of the kind's list.
+fn search(ty: &Type, names: &[String], world: &World) -> Vec<Read<Arc<Vec<Arc<Object>>>>> {
+    let within = |namespace: &str| world.mentioning(Query::new(ty.clone(), namespace), names.to_vec());
+    let forbidden = match within("") {
+        Err(Unread::NotInstalled(_)) => return Vec::new(),
+        Err(forbidden @ Unread::Forbidden(_)) => forbidden,
+        read => return vec![read],
+    };
+    let rows = match world.rows(ty, Rows::All) {
+        Err(Unread::Loading) => return vec![Err(Unread::Loading)],
+        rows => rows.unwrap_or_default(),
+    };
+    let own = world.contexts().iter().find(|each| each.name == world.context()).map(|each| each.namespace.as_str());
+    let namespaces = rows.iter().map(|row| row.key.namespace.as_str()).chain(own).unique();
+    let allowed = namespaces.map(within).filter(|read| !matches!(read, Err(Unread::Forbidden(_)))).collect_vec();
+    if allowed.is_empty() { vec![Err(forbidden)] } else { allowed }
 }
 
 /// The object may well be in another cluster or out of the user's sight, so a chain that cannot be read just ends.

@@ -1,12 +1,18 @@
 //! What is wrong with a pod, and where its logs are.
 
+use std::sync::Arc;
+
+use super::named_like;
 use crate::{
     api::{
-        Live, Truth, condition,
+        Live, Object, Truth, condition,
         core::{ContainerStatus, Pod, PodPhase, StateDetail},
     },
-    model::{LogOrigin, LogSource, LogStream, Str},
+    model::{LogOrigin, LogSource, LogStream, Ref, Str},
 };
+
+/// Kubernetes cuts a workload's name short in the names of its pods, but never to less than this.
+const NAME_PREFIX: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Trouble {
@@ -41,6 +47,13 @@ pub enum Ailment {
     NotReady,
 }
 
+impl Ailment {
+    /// An evicted pod lingers, and a pod that is not ready may only be starting: any other pod's trouble says more.
+    pub fn says_little(&self) -> bool {
+        matches!(self, Self::NotReady | Self::Stopped { .. })
+    }
+}
+
 /// Completes a sentence about the pod or its owner: "hook smoke …".
 impl std::fmt::Display for Ailment {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -56,6 +69,11 @@ impl std::fmt::Display for Ailment {
             Self::NotReady => write!(f, "runs but fails its readiness probe"),
         }
     }
+}
+
+/// Of a namespace's sorted pods, those that could be this workload's by their names.
+pub fn named_after<'a>(pods: &'a [Arc<Object>], workload: &Ref) -> &'a [Arc<Object>] {
+    named_like(pods, &workload.namespace, workload.name.get(..NAME_PREFIX).unwrap_or(&workload.name))
 }
 
 pub fn trouble(pod: &Pod) -> Option<Trouble> {

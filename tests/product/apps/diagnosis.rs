@@ -321,3 +321,16 @@ fn a_workflow_hook_is_explained_by_its_pods_init_containers_included() {
     let findings = check(&objects, "hook-exited", "failed", "PreSync hook migrate exited 4");
     assert_eq!(findings[0]["evidence"][0], "Pod migrate-x7k2p, container fetch: exited 4");
 }
+
+#[test]
+fn a_time_at_either_end_of_the_calendar_is_no_crash() {
+    for (time, summary) in [
+        ("+262142-12-31T23:59:59Z", "rolling out"),
+        ("-262143-01-01T00:00:00Z", "Progressing, though no resource shows why"),
+    ] {
+        let app = shop(json!({"status": {"health": {"status": "Progressing", "lastTransitionTime": time}}}));
+        assert_eq!(Program::from_objects(&[app]).json("get app shop")[0]["why"], summary);
+        let syncing = with(failed_in_hook(), json!({"status": {"operationState": {"startedAt": time}}}));
+        Program::from_objects(&[syncing, job("migrate", "Failed")]).run("why app/shop").exits(0).says("migrate");
+    }
+}

@@ -31,6 +31,34 @@ fn the_tracker_decides_and_not_todays_rule() {
 }
 
 #[test]
+fn a_row_tells_a_rule_fault_and_needs_attention_where_that_leaves_an_object_unprotected() {
+    let web = config("web");
+    let row_with = |app: Value, tracker: Value| row(&Program::from_objects(&[app, tracker, web.clone()]), "vela");
+    let never = |selector: Value| with_policy(json!({"rules": [{"selector": selector, "strategy": "never"}]}));
+    let current = || compressed(tracker(2, [entry(&web)]), "zstd", zstd);
+    assert_eq!(
+        row_with(never(json!({"componentNames": ["web"]})), current()),
+        "attention: ConfigMap/web: recorded under onAppUpdate, but retention rule 1 says never"
+    );
+    assert_eq!(
+        row_with(never(json!({"componentNames": ["wbe"]})), current()),
+        "attention: retention rule 1 (componentNames: wbe) matches nothing"
+    );
+    assert_eq!(
+        row_with(never(json!({"resourceTypes": ["Secret"]})), current()),
+        "ok: retention rule 1 (resourceTypes: Secret) matches nothing"
+    );
+    assert_eq!(
+        row_with(app(json!({})), tracker(0, [entry(&web)])),
+        "ok: ConfigMap/web: recorded under onAppDelete, but no rule protects it now"
+    );
+    assert_eq!(
+        row_with(app(json!({"metadata": {"uid": "app-2"}})), current()),
+        "failed: ResourceTracker/shop-v2-shop belongs to an earlier app of the same name"
+    );
+}
+
+#[test]
 fn live_ownership_has_the_last_word() {
     let objects = [
         merged(config("foreign"), json!({"metadata": {"labels": {"app.oam.dev/namespace": "other"}}})),
@@ -151,6 +179,7 @@ fn a_tracker_that_does_not_decode_hides_every_fate_and_turns_prune_off() {
         assert_eq!(fates(&program), ["old unknown/unknown", "web unknown/unknown"]);
         let refused = program.run("prune vela/shop --plan --ignore-unknown").exits(3).says(cause);
         assert!(!refused.stdout.contains("hunter2"));
+        assert!(row(&program, "vela").starts_with("unknown: ResourceTracker shop-v2-shop cannot be read"));
     }
 }
 

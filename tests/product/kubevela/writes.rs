@@ -94,7 +94,16 @@ fn refresh_changes_the_app_and_leaves_no_annotation_to_be_copied() {
 fn what_does_not_fit_is_refused_and_writes_nothing() {
     let scene = Server::shared().scene();
     let finished = create(&scene, app(json!({})));
-    for command in ["suspend", "terminate", "resume", "prune", "sync --dry-run", "upgrade --version 2"] {
+    for command in [
+        "suspend",
+        "terminate",
+        "resume",
+        "prune",
+        "sync --dry-run",
+        "sync --replace",
+        "sync --resource '!Job/migrate'",
+        "upgrade --version 2",
+    ] {
         scene.syncdeck().run(&format!("{command} vela/shop --yes")).exits(3);
     }
     assert_eq!(scene.get(&finished).unwrap(), finished);
@@ -136,7 +145,7 @@ fn rights_in_one_namespace_do_not_reach_the_trackers() {
         json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list", "watch", "patch", "delete"]}]),
     );
     let program = scene.syncdeck().args(["--as", &user]);
-    assert_eq!(row(&program, "vela"), "ok: ", "a row at rest reads nothing else");
+    assert_eq!(row(&program, "vela"), "ok: its ResourceTrackers may not be read");
     assert_eq!(fates(&program), ["web unknown/unknown"]);
     assert_eq!(codes(&program, "vela/shop"), ["trackers-unreadable"]);
     program.run("prune vela/shop --yes --ignore-unknown").exits(3).says("cannot be known");

@@ -15,8 +15,8 @@ fn one_key_gives_the_chain_and_both_versions() {
     operator.wait_for("cannot pull").press("\r");
     operator
         .wait_for("Running  registry.example.com/db-keeper-bundle:v1.4.0")
-        .wait_for("wanted, v1.5.0 Pending")
-        .wait_for("└ ✗ Pod/");
+        .wait_for("wanted, v1.5.0, Pending")
+        .wait_for("│ └ ✗ Pod/");
 }
 
 #[test]

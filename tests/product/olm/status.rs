@@ -109,6 +109,42 @@ fn the_object_that_breaks_the_solve_is_named() {
 }
 
 #[test]
+fn a_forbidden_upgrade_of_an_image_with_no_tag_is_found_by_its_times() {
+    let at = |second: u8| format!("2027-01-02T18:00:{second:02}Z");
+    let unsolved = |name, failed| {
+        let mut operator =
+            merged(unresolved(name, "1.2.0", "entity not found in solution"), json!({"metadata": {"generation": 2}}));
+        operator["status"]["conditions"][0]["lastTransitionTime"] = at(failed).into();
+        let by_digest = json!({"type": "image", "image": {"ref": "example.com/db@sha256:0123456789abcdef"}});
+        [operator, deployment(name, by_digest, "UnpackSuccessful")]
+    };
+    let blames_net = "attention: blocked by Operator/net: net 1.2.0 probably does not directly replace the installed sha256:0123456789ab";
+    assert_eq!(row_of("operator", &[unsolved("db", 30), unsolved("net", 20)].concat()), blames_net);
+
+    // Where the server has noted when each spec was written, that outranks the order of the failures.
+    let written = |object, second| {
+        merged(object, json!({"metadata": {"managedFields": [{"time": at(second), "fieldsV1": {"f:spec": {}}}]}}))
+    };
+    let ([db, of_db], [net, of_net]) = (unsolved("db", 20), unsolved("net", 30));
+    assert_eq!(
+        row_of("operator", &[written(db, 1), written(of_db, 2), written(net, 29), written(of_net, 2)]),
+        blames_net
+    );
+}
+
+#[test]
+fn a_range_is_not_taken_for_an_upgrade_because_it_differs_from_the_tag() {
+    let unsolved = |name, version| {
+        [
+            unresolved(name, version, "entity not found in solution"),
+            deployment(name, image("v1.0.0"), "UnpackSuccessful"),
+        ]
+    };
+    let why = row_of("operator", &[unsolved("db", ">=1.0.0"), unsolved("net", "1.2.0")].concat());
+    assert_eq!(why, "attention: blocked by Operator/net: net 1.2.0 does not directly replace 1.0.0");
+}
+
+#[test]
 fn a_password_in_a_source_is_never_printed() {
     let url = format!("https://deploy:hunter2{}@example.com/db.tgz", "x".repeat(300));
     let source = json!({"type": "http", "http": {"url": url, "auth": {"insecureSkipVerify": true}}});
@@ -189,6 +225,7 @@ fn prune_spares_the_wanted_bundle_and_those_made_by_hand() {
         bundle("mine", image("v1"), "Unpacked", ""),
     ]);
     assert_eq!(deletes(&program.json("prune bundledeployment/db --plan")), ["db-tried"]);
+    assert_eq!(deletes(&program.json("prune bundledeployment/db --resource bundle/db-tried --plan")), ["db-tried"]);
     assert_eq!(deletes(&program.json("prune bundle/orphan --plan")), ["orphan"]);
     for name in ["db-new", "db-old", "mine"] {
         program.run(&format!("prune bundle/{name} --plan")).exits(3);

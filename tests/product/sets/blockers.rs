@@ -106,6 +106,52 @@ fn a_closed_window_is_no_error_and_warns_against_terminating() {
 }
 
 #[test]
+fn a_sync_that_waits_for_an_approval_and_an_app_that_is_stuck_in_deletion() {
+    let mut gated = ran("Running", NEW);
+    gated["message"] = "Waiting for pruning confirmation of /ConfigMap/keys".into();
+    let finding = held_by_stage_eu(Shop::at_step_two("Pending", syncing(gated)), "blocker-sync-stuck");
+    assert!(finding["summary"].as_str().unwrap().ends_with("waits for approval to prune ConfigMap/keys"));
+    let held = json!({"metadata": {"deletionTimestamp": ago(600), "finalizers": ["example.com/drain"]}});
+    let finding = held_by_stage_eu(Shop::at_step_two("Waiting", held), "blocker-broken");
+    assert!(finding["summary"].as_str().unwrap().ends_with("example.com/drain"));
+}
+
+#[test]
+fn past_eight_causes_the_rest_of_the_blockers_share_one_finding() {
+    let causes = [
+        ("InvalidSpecError", "no project"),
+        ("UnknownError", "too large"),
+        ("ComparisonError", "failed to get cluster"),
+        ("ComparisonError", "code = Unavailable"),
+        ("ComparisonError", "repository not found"),
+        ("ComparisonError", "unable to resolve"),
+        ("ComparisonError", "failed to generate manifest"),
+        ("ComparisonError", "something else"),
+    ];
+    let shop = causes.iter().zip(1..).fold(Shop::failed(), |shop, ((kind, message), number)| {
+        let status = json!({"sync": {"status": "Unknown"}, "conditions": [{"type": kind, "message": message}]});
+        let name = format!("stage-{number}");
+        shop.plus(&name, 2).app(&name, "Pending", json!({"status": status}))
+    });
+    let rollout = shop.rollout();
+    assert_eq!(codes(&rollout), [&["blocker-cannot-compare"; 8][..], &["more-blockers"]].concat());
+    assert_eq!(rollout["findings"][8]["summary"], "Step 2 is also held by stage-eu, for other causes");
+}
+
+#[test]
+fn each_error_of_the_controller_has_its_code() {
+    for (reason, code) in [
+        ("ApplicationGenerationFromParamsError", "generator-error"),
+        ("CreateApplicationError", "write-error"),
+        ("DeleteApplicationError", "write-error"),
+        ("AReasonOfALaterRelease", "set-error"),
+    ] {
+        let shop = Shop::rolled_out().error(reason, "no");
+        assert_eq!((codes(&shop.rollout()), shop.state()), (vec![code], json!("failed")));
+    }
+}
+
+#[test]
 fn an_entry_that_waits_for_a_replaced_revision() {
     let shop = Shop::at_step_two("Pending", json!({})).entry("stage-eu", json!({"targetRevisions": [OLD]}));
     held_by_stage_eu(shop.of_old_controller(), "blocker-stale-target");
@@ -130,6 +176,7 @@ fn steps_that_the_controller_ignores() {
     let no_entries = || Shop::rolled_out().set(json!({"status": {"applicationStatus": null}}));
     assert_eq!(codes(&no_entries().rollout()), ["progressive-syncs-off"]);
     let misspelt = no_entries().set(json!({"spec": {"strategy": {"type": "RollingUpdate"}}})).rollout();
+    assert_eq!(codes(&misspelt), ["strategy-ignored"]);
     assert!(misspelt["findings"][0]["summary"].as_str().unwrap().contains("RollingUpdate"));
 
     let auto_sync = json!({"spec": {"syncPolicy": {"automated": {}}}});
@@ -144,6 +191,7 @@ fn a_reverse_deletion_waits_on_the_app_that_is_terminating() {
         json!({"metadata": {"deletionTimestamp": ago(600), "finalizers": ["resources-finalizer.argocd.argoproj.io"]}});
     let mut shop = Shop::rolled_out().set(deleted.clone()).app("stage-eu", "Healthy", deleted);
     shop.apps.pop();
+    assert_eq!(codes(&shop.rollout()), ["set-deleting"]);
     let rollout = shop.set(json!({"spec": {"strategy": {"deletionOrder": "reverse"}}})).rollout();
     assert_eq!(codes(&rollout), ["reverse-deletion"]);
     assert!(rollout["findings"][0]["summary"].as_str().unwrap().contains("stage-eu is still terminating"));

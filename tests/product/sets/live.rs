@@ -53,3 +53,10 @@ fn the_board_follows_the_rollout_and_keeps_its_transitions() {
     scene.patch_status(&set, done.set["status"].clone());
     terminal.wait_for("Rolled out: 4 apps in 3 steps").wait_for("Transitions seen");
 }
+
+#[test]
+fn a_set_that_was_just_created_waits_for_its_controller() {
+    let scene = Server::shared().scene();
+    scene.create(&Shop::rolled_out().set(json!({"status": null})).set);
+    assert_eq!(codes(&scene.syncdeck().json("why appset/shop")), ["set-new"]);
+}

@@ -58,7 +58,12 @@ fn a_failed_post_sync_hook_holds_only_an_old_controller_whose_messages_may_outli
 fn completed_is_not_deployed() {
     let drifted = || Shop::rolled_out().app("stage-us", "Healthy", behind(ran("Succeeded", NEW)));
     assert_eq!((codes(&drifted().rollout()), drifted().state()), (vec!["completed-out-of-sync"], json!("attention")));
-    assert_eq!(drifted().of_old_controller().state(), "progressing", "up to 3.2 drift starts a rollout");
+    let old = drifted().of_old_controller();
+    assert_eq!(
+        (codes(&old.rollout()), old.state()),
+        (vec!["rollout-starting"], json!("progressing")),
+        "up to 3.2 drift starts a rollout"
+    );
 }
 
 #[test]
@@ -153,4 +158,26 @@ fn an_app_that_waits_for_its_step_is_not_called_forgotten() {
     assert_eq!(code_of(Shop::failed(), "prod"), "awaits-turn");
     assert_eq!(code_of(Shop::failed().step(3, json!({"maxUpdate": 0})), "prod"), "behind-gate");
     assert_eq!(code_of(Shop::failed().plus("lab", 0).waiting("lab"), "lab"), "in-no-step");
+}
+
+#[test]
+fn a_live_app_that_is_no_longer_generated_is_in_no_step_whatever_its_labels() {
+    let mut shop = Shop::rolled_out();
+    shop.set["spec"]["generators"][0]["list"]["elements"].as_array_mut().unwrap().pop();
+    shop.set["status"]["applicationStatus"].as_array_mut().unwrap().pop();
+    let rollout = shop.rollout();
+    assert_eq!((codes(&rollout), &rollout["unmatched"]), (vec!["app-not-generated"], &json!(["prod"])));
+}
+
+#[test]
+fn only_the_releases_that_see_false_spec_changes_are_suspected_of_it() {
+    let message = json!({"message": "Application has pending changes (spec differs), setting status to Waiting"});
+    for (tag, loops) in [("v3.3.6", false), ("v3.3.7", true), ("v3.4.7", false), ("v3.5.0", true), ("v3.5.1", false)] {
+        let shop = Shop::rolled_out().waiting("prod").entry("prod", message.clone());
+        assert_eq!(
+            codes(&shop.beside(controller("applicationset", tag, 1)).rollout()).contains(&"spec-loop"),
+            loops,
+            "{tag}"
+        );
+    }
 }

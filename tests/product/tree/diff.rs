@@ -165,3 +165,12 @@ fn identical_changes_of_many_apps_are_told_once() {
         ["-      - image: web:1", "+      - image: web:2", "-      - image: web:1", "+      - image: web:3"]
     );
 }
+
+#[test]
+fn many_apps_are_looked_up_under_the_installation_that_their_status_names() {
+    let redis = Redis::start("");
+    redis.set("app|managed-resources|team_web|1.8.3.gz", &gzip(&bump("web:2")));
+    let mut app = web();
+    json_patch::merge(&mut app, &json!({"metadata": {"namespace": "team", "labels": {"team": "shop"}}}));
+    with_redis(&[app], &redis).run("diff -l team=shop").exits(1).says("web:2");
+}

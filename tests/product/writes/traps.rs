@@ -334,3 +334,17 @@ fn the_project_of_an_app_in_another_namespace_is_in_the_control_planes() {
         "sync window",
     );
 }
+
+#[test]
+fn every_spelling_of_skip_reconcile_is_warned_of() {
+    for spelling in ["true", "True", "1"] {
+        let skipped = json!({"metadata": {"annotations": {"argocd.argoproj.io/skip-reconcile": spelling}}});
+        warns(&allowed(&files(skipped, &[]), "sync app/cart"), "will not act on this");
+    }
+}
+
+#[test]
+fn a_terminate_names_no_revision_or_age_that_is_not_known() {
+    let bare = json!({"operation": {"sync": {}}, "status": {"operationState": {"phase": "Running"}}});
+    files(bare, &[]).run("terminate app/cart --plan").exits(0).says("Ends the sync. Nothing is undone");
+}

@@ -2,28 +2,19 @@
 
 use std::{cell::OnceCell, sync::Arc};
 
-use serde::Deserialize;
-
 use crate::{
     api::{
-        Condition, Live, Object, Typed,
+        Live, Object, Typed,
         argo::{Application, ResourceId, WORKFLOW},
         core::{DAEMON_SET, DEPLOYMENT, Event, JOB, Pod, REPLICA_SET, STATEFUL_SET, Workload},
     },
     model::{Action, Link, Read, Ref, SyncChoices, Type},
+    systems::shared::{Depth, named, pods},
     world::{Query, World, argo},
 };
 
 /// Read a namespace at a time, so that all rows share a few watches. Other kinds are too bulky or too rare for that.
 static LISTED: [Type; 7] = [JOB, Pod::TYPE, WORKFLOW, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
-    /// Only what decides the state and the why.
-    Row,
-    /// The evidence too.
-    Full,
-}
 
 pub struct Case<'w> {
     pub app: Live<Application>,
@@ -53,7 +44,7 @@ impl<'w> Case<'w> {
             return destination.object(&self.refer(id)?);
         }
         let all = destination.objects(Query::new(id.ty(), &id.namespace))?;
-        Ok(all.binary_search_by(|each| each.meta.name.cmp(&id.name)).ok().map(|at| all[at].clone()))
+        Ok(named(&all, &id.namespace, &id.name).cloned())
     }
 
     /// The pods that an object runs, oldest first.
@@ -77,7 +68,10 @@ impl<'w> Case<'w> {
             }
             None => pod.meta.is_owned_by(&owner.meta.uid),
         };
-        let mut pods: Vec<Live<Pod>> = all.iter().filter(is_its).map(Object::typed).collect::<Read<_>>()?;
+        // Only the built-in controllers are known to name a pod after its owner.
+        let is_built_in = matches!(owner.key.ty.group.as_str(), "apps" | "batch");
+        let candidates = if is_built_in { pods::named_after(&all, &owner.key) } else { &all };
+        let mut pods: Vec<Live<Pod>> = candidates.iter().filter(is_its).map(Object::typed).collect::<Read<_>>()?;
         pods.sort_by_key(|pod| pod.meta().creation_timestamp);
         Ok(pods)
     }
@@ -107,18 +101,4 @@ impl<'w> Case<'w> {
 
 pub fn warnings_in(namespace: &str) -> Query {
     Query::new(Event::TYPE, namespace).field("type", "Warning")
-}
-
-/// The conditions of an object of any kind; none if they are not in the usual shape.
-pub fn conditions_of(object: &Object) -> Vec<Condition> {
-    #[derive(Deserialize)]
-    struct Reported {
-        status: Status,
-    }
-    #[derive(Deserialize)]
-    struct Status {
-        conditions: Vec<Condition>,
-    }
-
-    object.parse_as().map(|Reported { status }| status.conditions).unwrap_or_default()
 }

@@ -2,15 +2,17 @@
 
 use std::num::NonZeroU32;
 
+use compact_str::CompactStringExt;
 use itertools::Itertools;
 use serde::{Deserialize, de::IgnoredAny};
+use serde_json::value::RawValue;
 
 use crate::{
     api::{
         Object,
         argo::{
-            Contents, Health, HealthStatus, HydratorStatus, Phase, REFRESH_ANNOTATION, Revisions,
-            SKIP_RECONCILE_ANNOTATION, Source, Spec, SyncState,
+            Contents, DEFAULT_PROJECT, Destination, Health, HealthStatus, HydratorStatus, Phase, REFRESH_ANNOTATION,
+            Revisions, SyncPolicy, SyncState, set::set_of, skips_reconcile,
         },
     },
     model::{Cell, Column, Facts, Read, Shown, State, Str, Time, Tone},
@@ -67,18 +69,60 @@ pub struct AppFacts {
     pub images: Str,
 }
 
-/// Skips the resources, results and history, which are nine tenths of an Application.
+/// What a row needs of an Application. It skips the resources, results and history, which are nine tenths of one.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Lean {
-    spec: Spec,
+struct Lean<'a> {
+    spec: LeanSpec,
     operation: Option<IgnoredAny>,
-    status: LeanStatus,
+    #[serde(borrow)]
+    status: LeanStatus<'a>,
+}
+
+/// A [`Spec`](crate::api::argo::Spec) whose sources are only their repositories: the rest can be pages of values.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct LeanSpec {
+    project: Str,
+    destination: Destination,
+    source: Option<LeanSource>,
+    sources: Vec<LeanSource>,
+    source_hydrator: Option<LeanHydrator>,
+    sync_policy: SyncPolicy,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct LeanSource {
+    #[serde(rename = "repoURL")]
+    repo: Str,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct LeanStatus {
+struct LeanHydrator {
+    dry_source: LeanSource,
+    sync_source: LeanSource,
+}
+
+impl LeanSpec {
+    /// Those of the sources that a sync deploys, joined by commas.
+    fn repos(&self) -> Str {
+        match &self.source_hydrator {
+            Some(hydrator) if hydrator.sync_source.repo.is_empty() => hydrator.dry_source.repo.clone(),
+            Some(hydrator) => hydrator.sync_source.repo.clone(),
+            None if self.sources.is_empty() => self.source.as_ref().map(|only| only.repo.clone()).unwrap_or_default(),
+            None => self.sources.iter().map(|source| &source.repo).unique().join_compact(","),
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct LeanStatus<'a> {
+    /// Decoded only for an app that is out of sync.
+    #[serde(borrow)]
+    resources: Option<&'a RawValue>,
     sync: LeanSync,
     health: HealthStatus,
     conditions: Vec<IgnoredAny>,
@@ -111,9 +155,9 @@ impl AppFacts {
         let Lean { spec, operation, status } = object.parse_as()?;
         let LeanSync { status: sync, revision, revisions } = status.sync;
         let compared = Revisions { revision, revisions };
-        let set = object.meta.controller().filter(|owner| owner.kind == "ApplicationSet");
+
         Ok(Self {
-            only_prunes: (sync == SyncState::OutOfSync).then(|| only_prunes(object)).flatten(),
+            only_prunes: status.resources.filter(|_| sync == SyncState::OutOfSync).and_then(only_prunes),
             sync,
             health: status.health.status,
             health_since: status.health.last_transition_time,
@@ -125,34 +169,38 @@ impl AppFacts {
             is_refreshing: object.meta.annotation(REFRESH_ANNOTATION).is_some(),
             is_deleting: object.meta.deletion_timestamp.is_some(),
             auto_sync: spec.sync_policy.auto_sync().is_some(),
-            is_skipped: object
-                .meta
-                .annotation(SKIP_RECONCILE_ANNOTATION)
-                .is_some_and(|value| matches!(value, "1" | "t" | "T" | "true" | "True" | "TRUE")),
-            hydration_failed: status
-                .source_hydrator
-                .current_operation
-                .is_some_and(|hydration| hydration.phase == "Failed"),
+            is_skipped: skips_reconcile(&object.meta),
+            hydration_failed: status.source_hydrator.failure().is_some(),
             reconciled_at: status.reconciled_at,
-            revision: compared.all().join(",").into(),
+            revision: compared.all().join_compact(","),
             ran_revision: !compared.all().is_empty() && compared.all() == status.operation_state.sync_result.all(),
             controller_namespace: status.controller_namespace,
-            project: spec.project().into(),
-            set: set.map(|owner| owner.name.clone()).unwrap_or_default(),
-            repo: spec.synced_sources().iter().map(Source::repo_url).unique().join(",").into(),
-            images: status.summary.images.join(",").into(),
+            set: set_of(&object.meta).cloned().unwrap_or_default(),
+            repo: spec.repos(),
+            project: if spec.project.is_empty() { DEFAULT_PROJECT.into() } else { spec.project },
+            images: status.summary.images.join_compact(","),
             cluster: if spec.destination.name.is_empty() { spec.destination.server } else { spec.destination.name },
             destination: spec.destination.namespace,
         })
     }
 
-    /// Whether these facts are all there is to know: the app is at rest, or has merely drifted.
-    pub(super) fn tell_all(&self) -> bool {
+    /// Whether, health aside, these facts are all there is to know: the app is at rest, or has merely drifted.
+    pub(super) fn is_quiet(&self) -> bool {
         let is_busy = self.has_operation || self.is_deleting || !matches!(self.phase, Phase::Succeeded | Phase::Absent);
-        let has_fault =
-            self.has_conditions || self.hydration_failed || !matches!(self.health, Health::Healthy | Health::Absent);
         let is_up_to_auto_sync = self.auto_sync && self.sync == SyncState::OutOfSync;
-        !(is_busy || has_fault || is_up_to_auto_sync)
+        !(is_busy || self.has_conditions || self.hydration_failed || is_up_to_auto_sync)
+    }
+
+    pub fn is_syncing(&self) -> bool {
+        self.has_operation || matches!(self.phase, Phase::Running | Phase::Terminating)
+    }
+
+    pub fn is_synced_and_healthy(&self) -> bool {
+        self.sync == SyncState::Synced && self.health == Health::Healthy
+    }
+
+    pub fn cannot_be_compared(&self) -> bool {
+        self.sync == SyncState::Unknown && self.has_conditions
     }
 
     /// When its operation or its health last changed.
@@ -161,16 +209,7 @@ impl AppFacts {
     }
 }
 
-/// A second pass, which only an app that is out of sync needs.
-fn only_prunes(object: &Object) -> Option<NonZeroU32> {
-    #[derive(Deserialize)]
-    struct Listing {
-        status: Resources,
-    }
-    #[derive(Deserialize)]
-    struct Resources {
-        resources: Vec<Listed>,
-    }
+fn only_prunes(resources: &RawValue) -> Option<NonZeroU32> {
     #[derive(Default, Deserialize)]
     #[serde(default, rename_all = "camelCase")]
     struct Listed {
@@ -178,7 +217,7 @@ fn only_prunes(object: &Object) -> Option<NonZeroU32> {
         requires_pruning: bool,
     }
 
-    let resources = object.parse_as::<Listing>().ok()?.status.resources;
+    let resources = serde_json::from_str::<Vec<Listed>>(resources.get()).ok()?;
     let mut differing = resources.iter().filter(|each| each.status == SyncState::OutOfSync);
     NonZeroU32::new(differing.try_fold(0, |count, each| each.requires_pruning.then_some(count + 1))?)
 }

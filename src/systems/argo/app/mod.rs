@@ -10,29 +10,27 @@ pub mod tracking;
 
 use std::sync::Arc;
 
-pub use case::conditions_of;
-use case::{Case, Depth};
+use case::Case;
 pub use facts::*;
 pub use tabs::{CONDITIONS, HOOKS, OVERVIEW};
 pub use timeline::timeline;
 
 use crate::{
-    api::Object,
+    api::{Condition, Object},
     model::{Finding, Read, Summary},
-    systems::shared::summary_of,
+    systems::shared::{Depth, cause_of, summary_of},
     world::World,
 };
 
 pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
     let facts = AppFacts::read(object)?;
-    let findings = if facts.tell_all() {
-        findings::from_facts(&facts, object, world)
-    } else {
-        findings::all(&Case::new(object, world, Depth::Row)?, &facts)
+    let findings = match findings::from_facts(&facts, object, world) {
+        Some(findings) => findings,
+        None => findings::all(&Case::new(object, world, Depth::Row)?, &facts),
     };
     let summary = summary_of(&findings);
     Ok(Summary {
-        cause: findings.first().map(|finding| finding.code.replace('-', " ").into()).unwrap_or_default(),
+        cause: cause_of(&findings),
         since: facts.last_change(),
         overdue: findings::overdue(&facts, &object.meta, world)
             .filter(|_| !findings::outranks_silence(summary.state, &facts)),
@@ -43,4 +41,8 @@ pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
 
 pub fn diagnose(object: &Arc<Object>, world: &World) -> Read<Vec<Finding>> {
     Ok(findings::all(&Case::new(object, world, Depth::Full)?, &AppFacts::read(object)?))
+}
+
+pub fn conditions_of(object: &Object) -> Vec<Condition> {
+    crate::systems::shared::conditions_of(object).unwrap_or_default()
 }

@@ -3,25 +3,29 @@
 use crate::{
     api::{
         Live, Meta, Object,
-        argo::{Application, ResourceId},
+        argo::{Application, ResourceId, TRACKING_ANNOTATION, TRACKING_LABELS},
     },
-    model::{Read, Str},
+    model::{Read, Ref, Str},
     world::{World, argo::Installation},
 };
 
-const TRACKING_ID: &str = "argocd.argoproj.io/tracking-id";
-const INSTANCE_LABELS: [&str; 2] = ["argocd.argoproj.io/instance", "app.kubernetes.io/instance"];
-
 /// The instance name in an object's tracking annotation or, failing that, its tracking label.
 pub fn instance_of(meta: &Meta) -> Option<&str> {
-    let annotated = meta.annotation(TRACKING_ID).and_then(|id| id.split(':').next());
-    annotated.or_else(|| INSTANCE_LABELS.iter().find_map(|label| meta.labels.get(label)))
+    let annotated = meta.annotation(TRACKING_ANNOTATION).and_then(|id| id.split(':').next());
+    annotated.or_else(|| TRACKING_LABELS.iter().find_map(|label| meta.labels.get(label)))
 }
 
-/// The name by which an app marks its objects: it includes the namespace of an app outside the control plane's.
 pub fn instance_name(app: &Live<Application>) -> Str {
-    let (home, namespace) = (&app.status.controller_namespace, &app.meta().namespace);
-    if home.is_empty() || home == namespace { app.name().into() } else { format!("{namespace}_{}", app.name()).into() }
+    instance_name_in(&app.status.controller_namespace, app.key())
+}
+
+/// The name by which an app marks its objects: it includes the namespace of an app outside the control plane's `home`.
+pub fn instance_name_in(home: &str, app: &Ref) -> Str {
+    if home.is_empty() || home == app.namespace {
+        app.name.clone()
+    } else {
+        format!("{}_{}", app.namespace, app.name).into()
+    }
 }
 
 /// The app that deploys this app or set, where its mark names one that lists it in turn.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::mask::{self, LAST_APPLIED};
 use crate::{
-    api::argo::ResourceId,
+    api::argo::{ResourceId, TRACKING_ANNOTATION, TRACKING_LABELS},
     model::{Read, Unread},
     text,
     world::redis::{Compared, Digest},
@@ -76,8 +76,8 @@ impl Change {
         remove(&mut states, "/metadata/annotations", &[LAST_APPLIED]);
         let tidy = states.each_ref().map(yaml);
         remove(&mut states, "/metadata", &["namespace", "uid", "resourceVersion", "generation"]);
-        remove(&mut states, "/metadata/annotations", &["argocd.argoproj.io/tracking-id"]);
-        remove(&mut states, "/metadata/labels", &["app.kubernetes.io/instance", "argocd.argoproj.io/instance"]);
+        remove(&mut states, "/metadata/annotations", &[TRACKING_ANNOTATION]);
+        remove(&mut states, "/metadata/labels", &TRACKING_LABELS);
         let mut signature = format!("{effect:?} {} {id}\n", id.group);
         if effect != Effect::Prune {
             differences(&mut signature, "", &states[0], &states[1]);

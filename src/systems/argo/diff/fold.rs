@@ -17,8 +17,11 @@ use crate::{
         Typed,
         argo::{Application, SyncState},
     },
-    model::{Entry, Link, Page, Read, Ref, Row, Tone, Unread, View},
-    systems::{argo::app::AppFacts, shared::unread_note},
+    model::{Entry, Link, Page, Read, Ref, Tone, Unread, View},
+    systems::{
+        argo::app::{AppFacts, tracking::instance_name_in},
+        shared::unread_note,
+    },
     text,
     world::{
         Rows, World,
@@ -99,7 +102,10 @@ impl Folded {
 
     pub fn json(&self) -> Value {
         let named = |apps: &[Ref]| apps.iter().map(|app| app.name.clone()).collect::<Vec<_>>();
-        let group = |(apps, changes): &(Vec<Ref>, Vec<Arc<Change>>)| json!({"apps": named(apps), "resources": changes.iter().map(|change| render::json(change)).collect::<Vec<_>>()});
+        let group = |(apps, changes): &(Vec<Ref>, Vec<Arc<Change>>)| {
+            let resources: Vec<_> = changes.iter().map(|change| render::json(change)).collect();
+            json!({"apps": named(apps), "resources": resources})
+        };
         let unread = self.unread.iter().map(|(apps, unread)| json!({"apps": named(apps), "error": unread.to_string()}));
         json!({
             "groups": self.groups.iter().map(group).collect::<Vec<_>>(),
@@ -138,18 +144,19 @@ fn read_context(mut apps: HashSet<&Ref>, world: &World) -> Read<Vec<(Ref, Outcom
     let mut outcomes = Vec::new();
     let mut differing = Vec::new();
     for row in rows.iter().filter(|row| apps.remove(&row.key)) {
-        match row.facts::<AppFacts>().map(|app| &app.sync) {
-            Some(SyncState::OutOfSync) => differing.push(&**row),
-            Some(SyncState::Synced) => outcomes.push((row.key.clone(), Ok(Vec::new()))),
+        match row.facts::<AppFacts>() {
+            Some(app) if app.sync == SyncState::OutOfSync => differing.push((&row.key, app)),
+            Some(app) if app.sync == SyncState::Synced => outcomes.push((row.key.clone(), Ok(Vec::new()))),
             _ => outcomes.push((row.key.clone(), Err(Unread::failed("Argo CD has not been able to compare it")))),
         }
     }
     outcomes.extend(apps.into_iter().map(|app| (app.clone(), Err(Unread::Missing("it does not exist".into())))));
-    let batches =
-        differing.chunk_by(|one, other| one.key.namespace == other.key.namespace).flat_map(|rows| rows.chunks(BATCH));
-    for batch in batches {
+    let neighbours = differing.chunk_by(|(one, of_one), (other, of_other)| {
+        (&one.namespace, &of_one.controller_namespace) == (&other.namespace, &of_other.controller_namespace)
+    });
+    for batch in neighbours.flat_map(|apps| apps.chunks(BATCH)) {
         let read = read_batch(batch, world).unwrap_or_else(|unread| vec![Err(unread); batch.len()]);
-        outcomes.extend(batch.iter().map(|row| row.key.clone()).zip(read));
+        outcomes.extend(batch.iter().map(|&(app, _)| app.clone()).zip(read));
     }
     // A partial count would be taken for the whole.
     if outcomes.iter().any(|(_, outcome)| matches!(outcome, Err(Unread::Loading))) {
@@ -159,18 +166,15 @@ fn read_context(mut apps: HashSet<&Ref>, world: &World) -> Read<Vec<(Ref, Outcom
     }
 }
 
-/// For apps of one namespace.
-fn read_batch(rows: &[&Row], world: &World) -> Read<Vec<Outcome>> {
-    let namespace = rows.first().map(|row| row.key.namespace.as_str()).unwrap_or_default();
-    let installation = Installation::near(namespace, world)?;
-    let wanted = |row: &&Row| Wanted {
-        instance: match installation.namespace == namespace {
-            true => row.key.name.clone(),
-            false => format!("{namespace}_{}", row.key.name).into(),
-        },
-        stamp: row.facts::<AppFacts>().map(|app| format!("{} {:?}", app.revision, app.finished_at)).unwrap_or_default(),
+/// For apps of one namespace and one installation.
+fn read_batch(apps: &[(&Ref, &AppFacts)], world: &World) -> Read<Vec<Outcome>> {
+    let Some((first, facts)) = apps.first() else { return Ok(Vec::new()) };
+    let installation = Installation::reported_or_near(&facts.controller_namespace, &first.namespace, world)?;
+    let wanted = |(app, facts): &(&Ref, &AppFacts)| Wanted {
+        instance: instance_name_in(&installation.namespace, app),
+        stamp: format!("{} {:?}", facts.revision, facts.finished_at),
     };
-    let answers = Cache::of(&installation)?.comparisons::<Changes>(rows.iter().map(wanted).collect())?;
+    let answers = Cache::of(&installation)?.comparisons::<Changes>(apps.iter().map(wanted).collect())?;
     let outcome = |answer: &Read<Changes>| match answer {
         Ok(Changes(changes)) if changes.is_empty() => Err(changes::out_of_date()),
         Ok(Changes(changes)) => Ok(changes.clone()),

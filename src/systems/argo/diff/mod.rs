@@ -168,8 +168,7 @@ fn not_compared(app: &Application) -> Option<String> {
         let cause = error.map(|error| format!(": {}", text::mask_urls(&error.message))).unwrap_or_default();
         return Some(format!("Argo CD has not been able to compare this app{cause}"));
     }
-    let compared =
-        if app.spec.is_multi_source() { &sync.compared_to.sources[..] } else { sync.compared_to.source.as_slice() };
+    let compared = app.compared_sources();
     let place = |source: &Source| {
         [source.repo_url(), source.path(), source.chart(), source.target_revision()].map(str::to_owned)
     };

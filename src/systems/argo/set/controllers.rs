@@ -1,17 +1,10 @@
 //! What Argo CD's own workloads and settings say. Each answer is `None` where they cannot be read or do not tell.
 
-use serde::Deserialize;
-
 use super::rollout::Set;
 use crate::{
-    api::{
-        Live,
-        argo::{Health, Version},
-        core::Workload,
-    },
+    api::{Live, argo::Version, core::Workload},
     generate::{self, Controller},
     model::{Read, Ref},
-    systems::argo::health,
     world::{World, argo::Installation},
 };
 
@@ -56,22 +49,7 @@ impl<'a> Controllers<'a> {
 }
 
 fn down(controller: Read<Option<Live<Workload>>>) -> Option<Down> {
-    #[derive(Default, Deserialize)]
-    #[serde(default, rename_all = "camelCase")]
-    struct Replicas {
-        ready_replicas: u32,
-    }
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Counted {
-        status: Replicas,
-    }
-
-    let controller = controller.ok()??.object;
-    (controller.decode::<Counted>().ok()?.status.ready_replicas == 0).then(|| {
-        // With no pod ready, only a workload that wants none is Healthy.
-        let wants_none = health::assess(&controller).is_some_and(|health| health.status == Health::Healthy);
-        let state = if wants_none { "is scaled to 0" } else { "has no ready pod" };
-        Down { workload: controller.key.clone(), why: format!("{} {state}", controller.key) }
-    })
+    let controller = controller.ok()?.filter(|controller| controller.status.ready_replicas == 0)?;
+    let state = if controller.spec.replicas == Some(0) { "is scaled to 0" } else { "has no ready pod" };
+    Some(Down { workload: controller.key().clone(), why: format!("{} {state}", controller.key()) })
 }

@@ -8,8 +8,8 @@ use std::cell::{Cell, OnceCell};
 use super::{
     controllers::Controllers,
     member::Member,
-    patience::{TO_ACT, TO_SETTLE, has_lasted, is_over},
-    rollout::{Machine, Rollout, Step, is_deployed},
+    patience::{TO_ACT, TO_SETTLE},
+    rollout::{Machine, Rollout, Step},
 };
 use crate::{
     api::argo::{Application, Health, Phase, SyncState, set::Turn},
@@ -55,7 +55,17 @@ pub enum Hold {
 impl Hold {
     /// Whether the app's own diagnosis explains it.
     pub fn lies_in_app(self) -> bool {
-        (Self::Broken..=Self::StillOutOfSync).contains(&self)
+        matches!(
+            self,
+            Self::Broken
+                | Self::CannotCompare
+                | Self::SyncFailed
+                | Self::SyncRepeats
+                | Self::LastSyncFailed
+                | Self::SyncStuck
+                | Self::Unhealthy
+                | Self::StillOutOfSync
+        )
     }
 }
 
@@ -81,14 +91,6 @@ pub fn judge(rollout: &mut Rollout, world: &World) {
 
 pub fn is_stuck_in_slot(member: &Member, world: &World) -> bool {
     member.turn().takes_slot() && member.state(world.now()).is_problem()
-}
-
-pub fn cannot_compare(app: &AppFacts) -> bool {
-    app.sync == SyncState::Unknown && app.has_conditions
-}
-
-pub fn is_syncing(app: &AppFacts) -> bool {
-    app.has_operation || matches!(app.phase, Phase::Running | Phase::Terminating)
 }
 
 /// When the app or its entry last moved.
@@ -117,11 +119,11 @@ impl Judge<'_> {
         if app.is_deleting {
             return self.is_troubled(member).then_some(Hold::Broken);
         }
-        if cannot_compare(app) {
+        if app.cannot_be_compared() {
             return Some(Hold::CannotCompare);
         }
         self.cycling(member, app).or_else(|| match member.turn() {
-            _ if is_syncing(app) => self.syncing(member, app),
+            _ if app.is_syncing() => self.syncing(member, app),
             _ if app.sync == SyncState::Synced => self.synced(member, app),
             Turn::Pending => self.unwritten(member),
             Turn::Progressing => self.out_of_sync(member, app),
@@ -132,6 +134,10 @@ impl Judge<'_> {
 
     fn controllers(&self) -> Controllers<'_> {
         Controllers::of(&self.rollout.set, self.world)
+    }
+
+    fn may_read_another(&self) -> bool {
+        self.reads.replace(self.reads.get() + 1) < MOST_READS
     }
 
     fn is_troubled(&self, member: &Member) -> bool {
@@ -148,10 +154,7 @@ impl Judge<'_> {
             return Some(if is_reissued { Hold::SyncRepeats } else { Hold::SyncFailed });
         }
         let is_fresh = app.finished_at.zip(member.since()).is_none_or(|(ended, since)| since - ended < TO_ACT);
-        if is_fresh
-            && self.reads.replace(self.reads.get() + 1) < MOST_READS
-            && synced_in_vain(&*member.app(self.world)?)
-        {
+        if is_fresh && self.may_read_another() && synced_in_vain(&*member.app(self.world)?) {
             return Some(Hold::StillOutOfSync);
         }
         let goes_round = self.rollout.timeline.laps(&member.name) >= 2 && app.phase != Phase::Succeeded;
@@ -166,8 +169,8 @@ impl Judge<'_> {
             Phase::Running | Phase::Terminating => return self.is_troubled(member).then_some(Hold::SyncStuck),
             // A sync by hand leaves no time to count from.
             _ if member.turn() != &Turn::Pending => false,
-            Phase::Absent => is_over(member.since(), TO_ACT, self.world),
-            _ => has_lasted(last_activity(member), TO_ACT, self.world),
+            Phase::Absent => self.world.is_past_grace(member.since(), TO_ACT),
+            _ => self.world.has_lasted(last_activity(member), TO_ACT),
         };
         (is_late || is_down()).then_some(Hold::NotPickedUp)
     }
@@ -178,16 +181,16 @@ impl Judge<'_> {
             Health::Progressing if app.phase.is_failure() || !self.is_troubled(member) => return None,
             Health::Healthy if is_old && app.phase.is_failure() => Hold::LastSyncFailed,
             Health::Healthy if is_old && waits_for_other_revision(member, app) => {
-                return has_lasted(last_activity(member), TO_ACT, self.world).then_some(Hold::StaleTarget);
+                return self.world.has_lasted(last_activity(member), TO_ACT).then_some(Hold::StaleTarget);
             }
             Health::Healthy => return None,
             _ => Hold::Unhealthy,
         };
-        is_over(last_activity(member), TO_SETTLE, self.world).then_some(hold)
+        self.world.is_past_grace(last_activity(member), TO_SETTLE).then_some(hold)
     }
 
     fn unwritten(&self, member: &Member) -> Option<Hold> {
-        if !is_over(last_activity(member), TO_SETTLE, self.world) {
+        if !self.world.is_past_grace(last_activity(member), TO_SETTLE) {
             None
         } else if *self
             .withholds_updates
@@ -200,7 +203,7 @@ impl Judge<'_> {
     }
 
     fn out_of_sync(&self, member: &Member, app: &AppFacts) -> Option<Hold> {
-        if self.rollout.machine == Machine::ByDrift || !is_over(last_activity(member), TO_SETTLE, self.world) {
+        if self.rollout.machine == Machine::ByDrift || !self.world.is_past_grace(last_activity(member), TO_SETTLE) {
             None
         } else if has_new_revision(member, app) {
             (!self.rollout.is_refreshing()).then_some(Hold::NewRevision)
@@ -217,7 +220,7 @@ pub fn has_new_revision(member: &Member, app: &AppFacts) -> bool {
 }
 
 fn waits_for_other_revision(member: &Member, app: &AppFacts) -> bool {
-    member.turn() == &Turn::Pending && is_deployed(app) && has_new_revision(member, app)
+    member.turn() == &Turn::Pending && app.is_synced_and_healthy() && has_new_revision(member, app)
 }
 
 /// Whether the last two syncs both deployed what is wanted now.

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
-
 use super::hold::Hold;
 use crate::{
     api::{
@@ -11,11 +9,11 @@ use crate::{
         argo::{
             Application,
             set::{AppEntry, Turn},
+            short_revisions,
         },
     },
     model::{Ref, Row, State, Str, Time},
     systems::argo::app::AppFacts,
-    text,
     world::World,
 };
 
@@ -69,7 +67,7 @@ impl Member {
 
     /// The revisions last compared, shortened.
     pub fn revision(&self) -> String {
-        self.facts().iter().flat_map(|app| app.revision.split(',')).map(text::short_revision).join(",")
+        short_revisions(self.facts().iter().flat_map(|app| app.revision.split(',')))
     }
 
     /// The app's own state.

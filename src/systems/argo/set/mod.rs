@@ -33,7 +33,7 @@ use crate::{
 };
 
 pub fn diagnose(set: &Arc<Object>, world: &World) -> Read<Vec<Finding>> {
-    match Rollout::read(set, Depth::Page, world) {
+    match Rollout::read(set, Depth::Full, world) {
         Ok(rollout) => Ok(Diagnosis::of(&rollout, world).into_findings()),
         Err(Unread::Loading) => Err(Unread::Loading),
         Err(unread) => Ok(findings::without_apps(&set.typed()?, &unread, world)),

@@ -10,9 +10,10 @@ use super::{
     controllers::Controllers,
     hold,
     member::Member,
-    patience::{TO_ACT, TO_SETTLE, has_lasted, is_over},
+    patience::{TO_ACT, TO_SETTLE},
     timeline::Timeline,
 };
+pub use crate::systems::shared::Depth;
 use crate::{
     api::{
         Condition, Live, Object, Typed,
@@ -28,15 +29,6 @@ use crate::{
 };
 
 pub type Set = Live<ApplicationSet>;
-
-/// How much may be read to explain a rollout.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
-    /// Only what can change the verdict.
-    Row,
-    /// The generators' output too, and the blockers' own diagnoses.
-    Page,
-}
 
 /// The controller's two state machines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,7 +149,7 @@ impl Rollout {
     }
 
     fn generated(&mut self, world: &World) -> Option<Arc<[(Str, Labels)]>> {
-        let can_tell_more = self.write_error().is_some() || (self.depth == Depth::Page && self.order == Order::Steps);
+        let can_tell_more = self.write_error().is_some() || (self.depth == Depth::Full && self.order == Order::Steps);
         if !can_tell_more || self.is_frozen() {
             return None;
         }
@@ -213,7 +205,7 @@ impl Rollout {
         member.is_finished = match (self.order, self.machine) {
             (Order::Steps, Machine::ByRevision) => member.turn() == &Turn::Healthy,
             (Order::Steps, Machine::ByDrift) => member.turn() == &Turn::Healthy && member.facts().is_some_and(is_done),
-            _ => member.facts().is_some_and(is_deployed),
+            _ => member.facts().is_some_and(AppFacts::is_synced_and_healthy),
         };
         match number.and_then(|number| self.steps.get_mut(number - 1)) {
             Some(step) => {
@@ -252,10 +244,6 @@ impl Step {
     }
 }
 
-pub fn is_deployed(app: &AppFacts) -> bool {
-    app.sync == SyncState::Synced && app.health == Health::Healthy
-}
-
 /// "Done" up to 3.2, which an app that cannot even be compared is.
 fn is_done(app: &AppFacts) -> bool {
     app.health == Health::Healthy
@@ -269,8 +257,7 @@ pub fn stops_the_pass(error: &Condition) -> bool {
 
 pub fn lasting_error<'a>(set: &'a Set, world: &World) -> Option<&'a Condition> {
     set.status.error().filter(|error| {
-        !error.message.contains("Operation cannot be fulfilled")
-            || has_lasted(error.last_transition_time, TO_ACT, world)
+        !error.message.contains("Operation cannot be fulfilled") || world.has_lasted(error.last_transition_time, TO_ACT)
     })
 }
 
@@ -293,7 +280,7 @@ fn order(set: &Set, rows: &[Arc<Row>], world: &World) -> Order {
     let is_ignored = if set.status.entries.is_empty() {
         let oldest = rows.iter().filter_map(|row| row.created).min();
         let has_run = !set.status.conditions.is_empty() && !set.status.error().is_some_and(stops_the_pass);
-        has_run && !rows.is_empty() && is_over(oldest, TO_SETTLE, world)
+        has_run && !rows.is_empty() && world.is_past_grace(oldest, TO_SETTLE)
     } else {
         rows.iter().any(|row| row.facts::<AppFacts>().is_some_and(|app| app.auto_sync))
             && Controllers::of(set, world).has_progressive_syncs() == Some(false)

@@ -1,13 +1,10 @@
 //! An app's place in its set's rollout, for the app's own row and plans.
 
-use super::{
-    patience::{TO_ACT, has_lasted},
-    rollout::Set,
-};
+use super::{patience::TO_ACT, rollout::Set};
 use crate::{
     api::{
-        Object, Typed,
-        argo::set::{ApplicationSet, Turn},
+        Object,
+        argo::set::{ApplicationSet, Turn, set_of},
     },
     model::{Finding, Link, Read, Severity, State},
     world::World,
@@ -15,10 +12,8 @@ use crate::{
 
 /// The app's set, if its controller orders the syncs by steps.
 pub fn rolling_set(app: &Object, world: &World) -> Read<Option<Set>> {
-    let Some(owner) = app.meta.controller().filter(|owner| owner.kind == ApplicationSet::TYPE.kind) else {
-        return Ok(None);
-    };
-    let set = world.get::<ApplicationSet>(&app.meta.namespace, &owner.name)?;
+    let Some(name) = set_of(&app.meta) else { return Ok(None) };
+    let set = world.get::<ApplicationSet>(&app.meta.namespace, name)?;
     Ok(set.filter(|set| !set.spec.strategy.steps().is_empty() && !set.status.entries.is_empty()))
 }
 
@@ -26,7 +21,7 @@ pub fn rolling_set(app: &Object, world: &World) -> Read<Option<Set>> {
 pub fn awaits_turn(app: &Object, world: &World) -> Option<Finding> {
     let set = rolling_set(app, world).ok()??;
     let entry = set.status.entry(&app.meta.name).filter(|entry| match entry.status {
-        Turn::Pending => !has_lasted(entry.last_transition_time, TO_ACT, world),
+        Turn::Pending => !world.has_lasted(entry.last_transition_time, TO_ACT),
         ref turn => *turn == Turn::Waiting,
     })?;
     // Before 2.13 an app in no step claims step 1.

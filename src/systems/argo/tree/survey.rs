@@ -8,7 +8,7 @@ use std::{
 use crate::{
     api::{
         Live, Object, Typed,
-        argo::{Application, ResourceId},
+        argo::{Application, ResourceId, is_custom_group},
         core::{DAEMON_SET, DEPLOYMENT, JOB, Pod, REPLICA_SET, STATEFUL_SET, Secret},
     },
     model::{Read, Str, Type, Unread},
@@ -87,7 +87,6 @@ impl<'w> Survey<'w> {
 
 /// The kinds that may be found below one of this kind, at any depth.
 fn owned_kinds(ty: &Type, has_cached_tree: bool) -> Vec<Type> {
-    let is_custom = ty.group.contains('.') && !ty.group.ends_with(".k8s.io");
     match (ty.group.as_str(), ty.kind.as_str()) {
         ("apps", "Deployment") => vec![REPLICA_SET, Pod::TYPE],
         ("apps", "StatefulSet") => vec![Pod::TYPE, CLAIM],
@@ -96,7 +95,9 @@ fn owned_kinds(ty: &Type, has_cached_tree: bool) -> Vec<Type> {
         ("", "Service") => vec![ENDPOINTS, Type::known("discovery.k8s.io", "EndpointSlice")],
         ("argoproj.io", "Rollout") => vec![REPLICA_SET, Pod::TYPE, JOB, Type::known("argoproj.io", "AnalysisRun")],
         ("argoproj.io", _) => Vec::new(),
-        _ if is_custom && !has_cached_tree => vec![DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, Pod::TYPE],
+        _ if is_custom_group(&ty.group) && !has_cached_tree => {
+            vec![DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, Pod::TYPE]
+        }
         _ => Vec::new(),
     }
 }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use serde::Deserialize;
 
 use super::{
     grow::Node,
@@ -12,10 +11,13 @@ use super::{
 use crate::{
     api::{
         Live, Object,
-        argo::{Health, HealthStatus, ResourceId, SyncState},
+        argo::{
+            Health, HealthStatus, ResourceId, SETTINGS, SyncState,
+            rollout::{ROLLOUT, Rollout},
+        },
         core::ConfigMap,
     },
-    model::{Str, Unread},
+    model::Unread,
     systems::argo::health,
     world::argo::Installation,
 };
@@ -60,7 +62,7 @@ pub struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn new(survey: &'a Survey<'a>) -> Self {
         let home = Installation::of_app(&survey.app, &survey.world).ok();
-        Self { survey, settings: home.and_then(|home| home.world.get(&home.namespace, "argocd-cm").ok()?) }
+        Self { survey, settings: home.and_then(|home| home.world.get(&home.namespace, SETTINGS).ok()?) }
     }
 
     pub fn verdict(&self, node: &Node) -> Verdict {
@@ -120,32 +122,9 @@ fn has_no_health(id: &ResourceId) -> bool {
 
 /// What an Argo Rollouts `Rollout` says of itself: `Paused, step 2 of 5, CanaryPauseStep`.
 pub fn rollout_status(live: &Arc<Object>) -> Option<String> {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Rollout {
-        spec: serde_json::Value,
-        status: Status,
-    }
-    #[derive(Default, Deserialize)]
-    #[serde(default, rename_all = "camelCase")]
-    struct Status {
-        phase: Str,
-        message: String,
-        current_step_index: Option<usize>,
-        pause_conditions: Vec<Pause>,
-    }
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Pause {
-        reason: Str,
-    }
-
-    let ty = &live.key.ty;
-    let Rollout { spec, status } =
-        (ty.group == "argoproj.io" && ty.kind == "Rollout").then(|| live.parse_as().ok())??;
-    let steps = spec["strategy"]["canary"]["steps"].as_array().map_or(0, Vec::len);
-    let step =
-        status.current_step_index.filter(|&index| index < steps).map(|index| format!("step {} of {steps}", index + 1));
+    let rollout = (live.key.ty == ROLLOUT).then(|| live.decode::<Rollout>().ok())??;
+    let status = &rollout.status;
+    let step = rollout.step().map(|(number, all)| format!("step {number} of {all}"));
     let reasons = status.pause_conditions.iter().map(|pause| pause.reason.as_str());
     let parts =
         [status.phase.as_str()].into_iter().chain(step.as_deref()).chain(reasons).chain([status.message.as_str()]);

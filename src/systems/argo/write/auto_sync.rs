@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{App, audit, doomed::Doomed, guards, keeper, operation, patch_if_unchanged, raw_spec, sync::tell_pruning};
+use super::{App, audit, doomed::Doomed, guards, keeper, operation, patch_if_unchanged, prune::tell_pruning, raw_spec};
 use crate::{
     api::argo::{Automated, SyncState, Version},
     model::{Plan, Read, Request},

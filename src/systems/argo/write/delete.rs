@@ -4,11 +4,11 @@ use serde_json::json;
 
 use super::{
     App, audit,
-    doomed::{self, Doomed, is_resources_finalizer},
+    doomed::{self, Doomed},
     keeper, patch_if_unchanged, raw_spec,
 };
 use crate::{
-    api::argo::RESOURCES_FINALIZER,
+    api::argo::{RESOURCES_FINALIZER, cascades, is_delete_hook_finalizer, is_resources_finalizer},
     model::{Consent, Deletion, Plan, Read, Request},
     text,
     world::World,
@@ -30,7 +30,7 @@ pub fn delete_app(plan: &mut Plan, app: &App, cascade: bool, world: &World) -> R
     } else {
         plan.effects.push("Its resources stay in the cluster, managed by nothing.".into());
     }
-    if app.meta().finalizers.iter().any(|finalizer| finalizer.contains("-delete-finalizer.argocd.argoproj.io")) {
+    if app.meta().finalizers.iter().any(|finalizer| is_delete_hook_finalizer(finalizer)) {
         plan.effects.push("Its delete hooks run.".into());
     }
     if app.operation.is_some() {
@@ -48,7 +48,7 @@ pub fn delete_app(plan: &mut Plan, app: &App, cascade: bool, world: &World) -> R
 fn requests(app: &App, cascade: bool, world: &World) -> Read<Vec<Request>> {
     let meta = app.meta();
     let mut delete = Request::delete(world.locate(app.key())?, &meta.uid);
-    if meta.finalizers.iter().any(|finalizer| is_resources_finalizer(finalizer)) == cascade {
+    if cascades(meta) == cascade {
         delete.body["preconditions"]["resourceVersion"] = meta.resource_version.as_str().into();
         return Ok(vec![delete]);
     }

@@ -7,7 +7,8 @@ use crate::{
     api::{
         Object, Typed,
         argo::{
-            Application, RESOURCES_FINALIZER, ResourceId, ResourceStatus, SYNC_OPTIONS_ANNOTATION, SyncState, Version,
+            Application, HOOK_ANNOTATION, ResourceId, ResourceStatus, SYNC_OPTIONS_ANNOTATION, SyncState, Version,
+            annotation_words, cascades,
         },
     },
     model::{Block, Consent, Deletion, Entry, Plan, Read, Ref, Tone},
@@ -32,10 +33,6 @@ enum Fate {
     Spared(&'static str),
 }
 
-pub fn is_resources_finalizer(finalizer: &str) -> bool {
-    matches!(finalizer.strip_prefix(RESOURCES_FINALIZER), Some("" | "/foreground" | "/background"))
-}
-
 impl Doomed {
     /// What an operation with these options prunes among the `scope`, or with none among all resources.
     pub fn by_prune(app: &App, scope: &[ResourceId], options: &[String], world: &World) -> Self {
@@ -44,7 +41,7 @@ impl Doomed {
         let candidates = candidates.filter(|each| scope.is_empty() || scope.contains(&each.id));
         let default = app_default(app, options, "Prune", world);
         Self::judge(app, candidates, world, |live| match own_option(live, "Prune").or(default) {
-            _ if annotated(live, "argocd.argoproj.io/hook").eq(["Skip"]) => Fate::Spared("marked as a Skip hook"),
+            _ if annotation_words(&live.meta, HOOK_ANNOTATION).eq(["Skip"]) => Fate::Spared("marked as a Skip hook"),
             Some("false") if own_option(live, "Prune").is_none() => {
                 Fate::Spared("Prune=false in the app's sync options")
             }
@@ -59,7 +56,7 @@ impl Doomed {
         Self::judge(app, app.status.resources.iter(), world, |live| match own_option(live, "Delete").or(default) {
             _ if live.meta.uid == app.meta().uid => Fate::Spared("the app itself, which goes last"),
             _ if is_crd(&live.key) => Fate::Spared("a cascade never deletes a CRD"),
-            _ if annotated(live, "helm.sh/resource-policy").any(|policy| policy == "keep") => {
+            _ if annotation_words(&live.meta, "helm.sh/resource-policy").any(|policy| policy == "keep") => {
                 Fate::Spared("helm.sh/resource-policy: keep")
             }
             Some("false") => Fate::Spared("Delete=false"),
@@ -148,7 +145,9 @@ pub fn danger(object: &Ref, live: Option<&Arc<Object>>) -> Option<String> {
 }
 
 fn cascade_of(child: &Arc<Object>) -> Option<String> {
-    child.meta.finalizers.iter().find(|finalizer| is_resources_finalizer(finalizer))?;
+    if !cascades(&child.meta) {
+        return None;
+    }
     let listed = child.decode::<Application>().ok().filter(|child| !child.status.resources.is_empty());
     let listed =
         listed.map(|child| format!(" ({})", text::some_of(child.status.resources.iter().map(|each| &each.id), 3)));
@@ -177,9 +176,5 @@ pub fn check_app_default(plan: &mut Plan, app: &App, options: &[String], key: &s
 }
 
 fn own_option<'a>(live: &'a Object, key: &str) -> Option<&'a str> {
-    option_value(annotated(live, SYNC_OPTIONS_ANNOTATION), key)
-}
-
-fn annotated<'a>(live: &'a Object, annotation: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    live.meta.annotation(annotation).unwrap_or_default().split(',').map(str::trim)
+    option_value(annotation_words(&live.meta, SYNC_OPTIONS_ANNOTATION), key)
 }

@@ -5,12 +5,15 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::{App, audit, doomed, keeper, patch_if_unchanged, raw_spec, running::running, selection};
+use super::{App, audit, doomed, keeper, patch_if_unchanged, raw_spec, selection};
 use crate::{
     api::{
-        Object,
-        argo::{HOOK_FINALIZER, ResourceId},
-        core::{DAEMON_SET, DEPLOYMENT, JOB, REPLICA_SET, STATEFUL_SET},
+        Object, Typed,
+        argo::{
+            HOOK_FINALIZER, POST_DELETE_FINALIZER, PRE_DELETE_FINALIZER, ResourceId, is_delete_hook_finalizer,
+            is_resources_finalizer, rollout::ROLLOUT,
+        },
+        core::{DAEMON_SET, DEPLOYMENT, JOB, Pod, REPLICA_SET, STATEFUL_SET},
     },
     model::{Action, Chosen, Consent, Deletion, Offer, Plan, Read, Ref, Request, Type, Unread},
     systems::argo::app::tracking,
@@ -18,11 +21,10 @@ use crate::{
     world::{World, argo::destination},
 };
 
-const ROLLOUT: Type = Type::known("argoproj.io", "Rollout");
 /// The kinds that hang below an app's resources, which the app itself does not list.
-const OFFSPRING: [Type; 4] = [Type::known("", "Pod"), Type::known("", "PersistentVolumeClaim"), REPLICA_SET, JOB];
+const OFFSPRING: [Type; 4] = [Pod::TYPE, Type::known("", "PersistentVolumeClaim"), REPLICA_SET, JOB];
 /// A Pod is three owners below a CronJob's operator; the limit also ends a cycle.
-const MAX_OWNERS: usize = 6;
+const MOST_OWNERS: usize = 6;
 
 /// The object that a user means by a kind and a name, on the app's destination.
 pub fn find_resource(app: &Arc<Object>, chosen: &Chosen, world: &World) -> Read<Ref> {
@@ -49,7 +51,7 @@ fn listed(app: &App) -> impl Iterator<Item = &ResourceId> {
     app.status.resources.iter().map(|each| &each.id).chain(results.map(|task| &task.id))
 }
 
-fn is(id: &ResourceId, object: &Ref) -> bool {
+fn names(id: &ResourceId, object: &Ref) -> bool {
     id.name == object.name && id.ty() == object.ty && (object.namespace.is_empty() || id.namespace == object.namespace)
 }
 
@@ -70,10 +72,10 @@ fn own_object(plan: &mut Plan, app: &App, resource: &Ref, world: &World) -> Read
 fn belongs(app: &App, live: &Arc<Object>, world: &World) -> Read<bool> {
     let instance = tracking::instance_name(app);
     let mut object = live.clone();
-    for _ in 0..MAX_OWNERS {
+    for _ in 0..MOST_OWNERS {
         // Generated hooks of earlier operations are listed nowhere, and carry only this mark.
         let is_marked = tracking::instance_of(&object.meta) == Some(&instance);
-        if is_marked || listed(app).any(|id| is(id, &object.key)) {
+        if is_marked || listed(app).any(|id| names(id, &object.key)) {
             return Ok(true);
         }
         let Some(owner) = object.meta.controller().or(object.meta.owner_references.first()) else { break };
@@ -94,13 +96,13 @@ pub fn delete(plan: &mut Plan, app: &App, resource: &Ref, world: &World) -> Read
             .push(format!("{resource} is already being deleted, and is held by {}.", live.meta.finalizers.join(", ")));
         let action = Action::RemoveFinalizer { from: Some(resource.clone()), finalizer: finalizer.clone() };
         plan.instead = Some(Offer::new(format!("Remove finalizer {finalizer}"), app.key().clone(), action));
-    } else if running(app).is_some() && live.meta.finalizers.iter().any(|finalizer| finalizer == HOOK_FINALIZER) {
+    } else if app.running().is_some() && live.meta.finalizers.iter().any(|finalizer| finalizer == HOOK_FINALIZER) {
         plan.warnings.push("The running sync holds this hook with a finalizer, and will go on waiting for it.".into());
         plan.instead = Some(Offer::new("Terminate the sync", app.key().clone(), Action::Terminate));
     }
     plan.effects.push(format!("Deletes {resource} and whatever it owns, logs included."));
     plan.effects.push(
-        match (live.meta.controller(), app.status.resources.iter().find(|each| is(&each.id, resource))) {
+        match (live.meta.controller(), app.status.resources.iter().find(|each| names(&each.id, resource))) {
             (Some(owner), _) => format!("{}/{} controls it, and may replace it.", owner.kind, owner.name),
             (_, Some(listed)) if !listed.hook && listed.requires_pruning => {
                 "It has left Git, so it will not come back.".into()
@@ -194,12 +196,12 @@ fn skipped_without(finalizer: &str) -> String {
         HOOK_FINALIZER => "recording the hook's result: a sync that waits for it fails once it is gone",
         "kubernetes.io/pvc-protection" | "kubernetes.io/pv-protection" => "waiting until nothing uses the volume",
         "foregroundDeletion" => "waiting for the objects that it owns to go",
-        _ if doomed::is_resources_finalizer(finalizer) => "deleting the app's resources, which stay in the cluster",
-        _ if finalizer.ends_with("-delete-finalizer.argocd.argoproj.io/cleanup") => {
+        _ if is_resources_finalizer(finalizer) => "deleting the app's resources, which stay in the cluster",
+        _ if is_delete_hook_finalizer(finalizer) && finalizer.ends_with("/cleanup") => {
             "removing the delete hooks that have run"
         }
-        _ if finalizer.starts_with("pre-delete-finalizer.argocd") => "the app's PreDelete hooks",
-        _ if finalizer.starts_with("post-delete-finalizer.argocd") => "the app's PostDelete hooks",
+        PRE_DELETE_FINALIZER => "the app's PreDelete hooks",
+        POST_DELETE_FINALIZER => "the app's PostDelete hooks",
         _ => {
             return format!(
                 "This skips whatever the owner of {finalizer} cleans up, which may lie outside the cluster."

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{App, windows};
 use crate::{
-    api::argo::{Phase, REFRESH_ANNOTATION, SKIP_RECONCILE_ANNOTATION, Source, SyncState},
+    api::argo::{Phase, REFRESH_ANNOTATION, SKIP_RECONCILE_ANNOTATION, Source, SyncState, skips_reconcile},
     model::{Busy, Plan, Unread},
     text,
     world::{World, argo::Installation},
@@ -32,8 +32,7 @@ pub fn not_deleting(plan: &mut Plan, app: &App) {
 
 pub fn busy(app: &App) -> Option<Busy> {
     app.operation.as_ref()?;
-    let running = app.status.operation_state.as_ref().filter(|state| !state.phase.is_final());
-    Some(Busy { since: running.and_then(|state| state.started_at), is_equivalent: false })
+    Some(Busy { since: app.running().and_then(|state| state.started_at), is_equivalent: false })
 }
 
 pub fn idle(plan: &mut Plan, app: &App, world: &World) {
@@ -78,12 +77,14 @@ pub fn compared(plan: &mut Plan, app: &App) -> bool {
 
 fn comparison_is_current(app: &App) -> bool {
     let (spec, seen) = (&app.spec, &app.status.sync.compared_to);
-    let sources = if spec.is_multi_source() { seen.sources.as_slice() } else { seen.source.as_slice() };
+
     let essence = |sources: &[Source]| sources.iter().map(|source| without_empties(&source.0)).collect::<Vec<_>>();
     let (wanted, used) = (&spec.destination, &seen.destination);
     // Older controllers fill in the server of a destination that is given by name.
     let same_cluster = if wanted.name.is_empty() { wanted.server == used.server } else { wanted.name == used.name };
-    same_cluster && wanted.namespace == used.namespace && essence(sources) == essence(&spec.synced_sources())
+    same_cluster
+        && wanted.namespace == used.namespace
+        && essence(app.compared_sources()) == essence(&spec.synced_sources())
 }
 
 /// The controller's copy of a source drops empty fields, and adds some.
@@ -114,7 +115,7 @@ pub fn replace_allowed(plan: &mut Plan, app: &App, options: &[String], world: &W
 }
 
 pub fn reconciled(plan: &mut Plan, app: &App) {
-    if app.meta().annotation(SKIP_RECONCILE_ANNOTATION) == Some("true") {
+    if skips_reconcile(app.meta()) {
         plan.warnings.push(format!("Argo CD will not act on this while {SKIP_RECONCILE_ANNOTATION} is set."));
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{App, rollback::sources_of};
+use super::App;
 use crate::{
     api::{
         Object, Typed,
@@ -30,7 +30,7 @@ fn show(object: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
     }
     let mut unread = None;
     let mut entry = |deployed: &Deployed| {
-        let commits = commits(deployed.revisions.all(), sources_of(deployed), world);
+        let commits = commits(deployed.revisions.all(), deployed.all_sources(), world);
         let commits = commits.filter_map(|(_, line)| line.map_err(|cause| unread = Some(cause)).ok()).join("; ");
         let by = if deployed.initiated_by.automated { "auto-sync" } else { &deployed.initiated_by.username };
         let rollback = Action::Rollback { id: deployed.id, prune: false, dry_run: false };
@@ -92,13 +92,11 @@ pub fn outlook(targets: &[Ref], action: &Action, world: &World) -> Read<Vec<Bloc
 fn commits_page(app: &App, action: &Action, world: &World) -> Page {
     let (revisions, sources) = match action {
         Action::Sync(choices) => {
-            let asked = choices.revisions.iter().map(String::as_str).chain(std::iter::repeat(""));
-            let pick = |(compared, asked): (&Str, &str)| if asked.is_empty() { compared.clone() } else { asked.into() };
-            (app.status.sync.revisions.all().iter().zip(asked).map(pick).collect(), app.spec.synced_sources())
+            (app.status.sync.revisions.overridden_by(&choices.revisions), app.spec.synced_sources())
         }
         Action::Rollback { id, .. } => {
             let entry = app.status.history.iter().find(|entry| entry.id == *id);
-            entry.map(|entry| (entry.revisions.all().to_vec(), sources_of(entry).to_vec())).unwrap_or_default()
+            entry.map(|entry| (entry.revisions.all().to_vec(), entry.all_sources().to_vec())).unwrap_or_default()
         }
         _ => Default::default(),
     };

@@ -4,7 +4,10 @@ use serde::Deserialize;
 
 use super::App;
 use crate::{
-    api::argo::generators::{IgnoreRule, Policy, SetSpec},
+    api::argo::{
+        generators::{IgnoreRule, Policy, SetSpec},
+        set::set_of,
+    },
     systems::argo::{APPLICATION_SET, app::tracking},
     world::World,
 };
@@ -14,13 +17,9 @@ struct Set {
     spec: SetSpec,
 }
 
-fn set_name(app: &App) -> Option<&str> {
-    app.meta().controller().filter(|owner| owner.kind == APPLICATION_SET.kind).map(|owner| owner.name.as_str())
-}
-
 /// Who will revert a change to auto-sync. A parent reverts only the fields that Git sets.
 pub fn reverts_auto_sync(app: &App, only_adds_a_field: bool, world: &World) -> Option<String> {
-    let Some(name) = set_name(app) else {
+    let Some(name) = set_of(app.meta()) else {
         let condition = if only_adds_a_field { "only if Git sets automated.enabled" } else { "if Git says otherwise" };
         return about_parent(app, world, |when| format!("reverts this {when} {condition}"));
     };
@@ -52,7 +51,7 @@ fn ignores_auto_sync(rule: &IgnoreRule, app: &App) -> bool {
 
 /// Who will create the app again once it is deleted.
 pub fn brings_back(app: &App, world: &World) -> Option<String> {
-    match set_name(app) {
+    match set_of(app.meta()) {
         Some(set) => Some(format!("Its set {set} will create it again at once, for as long as a generator lists it.")),
         None => about_parent(app, world, |when| format!("will create it again {when}")),
     }

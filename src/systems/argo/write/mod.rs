@@ -10,6 +10,7 @@ mod keeper;
 mod offers;
 mod operation;
 mod progress;
+mod prune;
 mod rollback;
 mod running;
 mod selection;
@@ -27,7 +28,7 @@ use serde_json::{Value, json};
 use crate::{
     api::{
         Live, Object,
-        argo::{Application, REFRESH_ANNOTATION},
+        argo::{Application, HYDRATE_ANNOTATION, REFRESH_ANNOTATION},
     },
     model::{Action, Audit, Consent, Plan, Read, Request},
     world::World,
@@ -35,15 +36,13 @@ use crate::{
 
 type App = Live<Application>;
 
-const HYDRATE_ANNOTATION: &str = "argocd.argoproj.io/hydrate";
-
 pub fn plan(object: &Arc<Object>, action: &Action, world: &World) -> Read<Plan> {
     let app: &App = &object.typed()?;
     let mut plan = Plan::new(app.key().clone(), &app.meta().uid, action, "");
     match action {
         Action::Refresh { hard, .. } => refresh(&mut plan, app, *hard, world),
         Action::Sync(choices) => sync::sync(&mut plan, app, choices, world),
-        Action::Prune { resources } => sync::prune(&mut plan, app, resources, world),
+        Action::Prune { resources } => prune::prune(&mut plan, app, resources, world),
         Action::Rollback { id, prune, dry_run } => rollback::rollback(&mut plan, app, *id, *prune, *dry_run, world),
         Action::Terminate => running::terminate(&mut plan, app, world),
         Action::Approve => running::approve(&mut plan, app, world),

@@ -6,6 +6,7 @@ use super::{App, fix, running};
 use crate::{
     api::{Object, argo::Phase},
     model::{Action, Offer, Read, Ref, SyncChoices},
+    systems::shared::fitting,
     world::World,
 };
 
@@ -13,35 +14,27 @@ pub fn offers(object: &Arc<Object>, _: &World) -> Read<Vec<Offer>> {
     let app: &App = &object.typed()?;
     let is_alive = app.meta().deletion_timestamp.is_none();
     let can_start = is_alive && app.operation.is_none();
-    let running = running::running(app);
+    let running = app.running();
     let is_automated = app.spec.sync_policy.auto_sync().is_some();
-    let sync = |choices| Action::Sync(choices);
+    let sync_again = Action::Sync(SyncChoices { terminate_first: true, ..SyncChoices::default() });
     let all = [
         (running::waiting(app).is_some(), "Approve the deletions", Action::Approve),
-        (
-            is_alive && running.is_some(),
-            "Terminate, then sync",
-            sync(SyncChoices { terminate_first: true, ..SyncChoices::default() }),
-        ),
+        (is_alive && running.is_some(), "Terminate, then sync", sync_again),
         (running.is_some_and(|state| state.phase == Phase::Running), "Terminate", Action::Terminate),
         (can_start, "Sync", Action::sync()),
         (can_start && app.status.resources.iter().any(|each| each.awaits_pruning()), "Prune", Action::PRUNE),
         (true, "Refresh", Action::REFRESH),
-        (true, "Hard refresh", Action::Refresh { hard: true, apps: false }),
+        (true, "Hard refresh", Action::HARD_REFRESH),
         (is_alive && is_automated, "Turn auto-sync off", Action::Suspend),
         (is_alive && !is_automated, "Turn auto-sync on", Action::Resume),
         (is_alive, "Delete the app and its resources", Action::Delete { cascade: true }),
         (is_alive, "Delete the app, keep its resources", Action::Delete { cascade: false }),
     ];
-    let fitting = all
-        .into_iter()
-        .filter(|(fits, ..)| *fits)
-        .map(|(_, label, action)| Offer::new(label, app.key().clone(), action));
     let previous = app.status.history.iter().nth_back(1).filter(|_| can_start).map(|entry| {
         let action = Action::Rollback { id: entry.id, prune: false, dry_run: false };
         Offer::new(format!("Roll back to {}", entry.revisions.short()), app.key().clone(), action)
     });
-    Ok(fitting.chain(previous).chain(finalizer_offers(app.key(), object, None)).collect())
+    Ok(fitting(app.key(), all).into_iter().chain(previous).chain(finalizer_offers(app.key(), object, None)).collect())
 }
 
 /// The fixes for one live object of the app.

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{App, patch_if_unchanged, raw_spec};
 use crate::{
-    api::argo::{ResourceId, Retry, Source, Version},
+    api::argo::{ResourceId, Retry, Source, Version, short_revisions},
     model::{Plan, Read, Str},
     world::{World, argo::Installation},
 };
@@ -86,13 +86,18 @@ impl Pinned {
     }
 
     pub fn short(&self) -> String {
-        self.each().map(|(revision, _)| crate::text::short_revision(revision)).collect::<Vec<_>>().join(",")
+        short_revisions(self.each().map(|(revision, _)| revision))
     }
 
     /// Whether this controller is known to ignore the revisions: before 2.12 it takes each source's newest.
     pub fn is_ignored(&self, app: &App, world: &World) -> bool {
         matches!(self, Self::Several { .. }) && version(app, world).is_some_and(|version| version < Version(2, 12, 0))
     }
+}
+
+/// ` to 9f2c1ab`, to follow the word sync; nothing if the revision is not known.
+pub fn to_revision(revision: &str) -> String {
+    if revision.is_empty() { String::new() } else { format!(" to {revision}") }
 }
 
 /// The controller's version, if it can be told.

@@ -5,10 +5,10 @@ use itertools::Itertools;
 use super::{
     App, audit, guards,
     operation::{self, Force, Pinned, Strategy, Sync},
-    sync::unseen_prune,
+    prune::unseen_prune,
 };
 use crate::{
-    api::argo::{Deployed, Source},
+    api::argo::Deployed,
     model::{Action, Offer, Plan, Read},
     text,
     world::World,
@@ -28,7 +28,7 @@ pub fn rollback(plan: &mut Plan, app: &App, id: i64, prune: bool, dry_run: bool,
         plan.refusals.push(format!("The history has no entry with id {id}: {known}."));
         return Ok(());
     };
-    let (revisions, sources) = (entry.revisions.all(), sources_of(entry));
+    let (revisions, sources) = (entry.revisions.all(), entry.all_sources());
     if sources.is_empty() || sources.len() != revisions.len() {
         plan.refusals.push(format!("History entry {id} does not record its sources. Sync to its revision instead."));
         return Ok(());
@@ -48,14 +48,6 @@ pub fn rollback(plan: &mut Plan, app: &App, id: i64, prune: bool, dry_run: bool,
     unseen_prune(plan, app, &sync);
     plan.audit = audit(app, "OperationStarted", format!("initiated rollback to {id}"));
     operation::start(plan, app, &sync, None, "", world)
-}
-
-/// An entry with several sources also carries an empty single one.
-pub fn sources_of(entry: &Deployed) -> &[Source] {
-    match &entry.source {
-        Some(source) if entry.sources.is_empty() && !source.repo_url().is_empty() => std::slice::from_ref(source),
-        _ => &entry.sources,
-    }
 }
 
 fn describe(plan: &mut Plan, entry: &Deployed, sync: &Sync, world: &World) {

@@ -2,22 +2,17 @@
 
 use serde_json::json;
 
-use super::{App, audit, doomed::Doomed, guards, patch_if_unchanged, windows};
+use super::{App, audit, doomed::Doomed, guards, operation, patch_if_unchanged, windows};
 use crate::{
-    api::argo::{DELETION_APPROVED_ANNOTATION, OperationState, Phase},
+    api::argo::{DELETION_APPROVED_ANNOTATION, OperationState, Phase, approves_deletions},
     model::{Action, FollowUp, Plan, Read, Time},
     text,
     world::World,
 };
 
-/// The operation that the controller has picked up and not finished.
-pub fn running(app: &App) -> Option<&OperationState> {
-    app.status.operation_state.as_ref().filter(|state| app.operation.is_some() && !state.phase.is_final())
-}
-
 pub fn terminate(plan: &mut Plan, app: &App, world: &World) -> Read<()> {
     plan.title = format!("Terminate the operation of {}", app.name());
-    if running(app).is_some_and(|state| state.phase == Phase::Terminating) {
+    if app.running().is_some_and(|state| state.phase == Phase::Terminating) {
         plan.refusals.push("The operation is already being terminated.".into());
     }
     if let Ok(Some(closed)) =
@@ -25,15 +20,18 @@ pub fn terminate(plan: &mut Plan, app: &App, world: &World) -> Read<()> {
     {
         plan.warnings.push(format!("It stays Terminating while syncs are blocked: {closed}."));
     }
-    plan.basis = json!(running(app).map(|state| state.started_at));
+    plan.basis = json!(app.running().map(|state| state.started_at));
     end_operation(plan, app, world)
 }
 
 /// Turns the plan of a sync into one that ends the running operation, with the sync to follow.
 pub fn terminate_first(plan: &mut Plan, app: &App, sync: Action, world: &World) -> Read<()> {
     let follow_up = FollowUp { action: sync, basis: plan.basis.take(), requests: std::mem::take(&mut plan.requests) };
-    plan.title = format!("Terminate, then {}", plan.title.replacen("Sync", "sync", 1).replacen("Dry", "dry", 1));
-    plan.basis = json!([running(app).map(|state| state.started_at), follow_up.basis]);
+    if let Some(initial) = plan.title.get_mut(..1) {
+        initial.make_ascii_lowercase();
+    }
+    plan.title.insert_str(0, "Terminate, then ");
+    plan.basis = json!([app.running().map(|state| state.started_at), follow_up.basis]);
     plan.then = Some(follow_up);
     plan.mark = None;
     end_operation(plan, app, world)
@@ -42,7 +40,7 @@ pub fn terminate_first(plan: &mut Plan, app: &App, sync: Action, world: &World) 
 fn end_operation(plan: &mut Plan, app: &App, world: &World) -> Read<()> {
     plan.busy = guards::busy(app);
     plan.audit = None;
-    let Some(state) = running(app) else {
+    let Some(state) = app.running() else {
         plan.refusals.push(match app.operation {
             Some(_) => "The operation is queued: it can be terminated once Argo CD has started it.".into(),
             None => "No operation is running.".into(),
@@ -51,9 +49,9 @@ fn end_operation(plan: &mut Plan, app: &App, world: &World) -> Read<()> {
     };
     let age =
         state.started_at.map(|time| format!(", started {} ago", text::age(world.now() - time))).unwrap_or_default();
-    let revision = state.operation.sync.revisions.short();
-    let ends = format!("Ends the sync to {revision}{age}. Nothing is undone, and no SyncFail hook or retry follows.");
-    plan.effects.insert(0, ends.replace(" to ,", ","));
+    let to = operation::to_revision(&state.operation.sync.revisions.short());
+    plan.effects
+        .insert(0, format!("Ends the sync{to}{age}. Nothing is undone, and no SyncFail hook or retry follows."));
     let hooks = state.sync_result.resources.iter().filter(|task| task.is_hook() && task.hook_phase == Phase::Running);
     let hooks = text::some_of(hooks.map(|task| &task.id), 3);
     if !hooks.is_empty() {
@@ -74,12 +72,9 @@ pub enum Waiting<'a> {
 }
 
 pub fn waiting(app: &App) -> Option<Waiting<'_>> {
-    let approved = app.meta().annotation(DELETION_APPROVED_ANNOTATION).and_then(|time| time.parse::<Time>().ok());
-    let unapproved = |since: Option<Time>| since.filter(|&since| approved.is_none_or(|approved| approved < since));
-    match running(app) {
-        Some(state) if state.phase == Phase::Running && state.message.contains("pruning confirmation of") => {
-            Some(Waiting::Prune(state, unapproved(state.started_at)?))
-        }
+    let unapproved = |since: Option<Time>| since.filter(|&since| !approves_deletions(app.meta(), since));
+    match app.running() {
+        Some(state) if state.awaits_prune_approval() => Some(Waiting::Prune(state, unapproved(state.started_at)?)),
         _ if app.status.resources.iter().any(|each| each.requires_deletion_confirmation) => {
             unapproved(app.meta().deletion_timestamp).map(Waiting::Cascade)
         }

@@ -51,19 +51,14 @@ pub fn ambiguity(chosen: &Chosen, found: &[&ResourceId]) -> String {
 }
 
 pub fn matches(chosen: &Chosen, id: &ResourceId) -> bool {
-    let fits = |wanted: &str, is_equal: bool| is_equal || wanted == Chosen::ANY;
-    fits(&chosen.name, chosen.name == id.name)
-        && fits(&chosen.kind, chosen.kind.eq_ignore_ascii_case(&id.kind))
-        && fits(&chosen.group, chosen.group == id.group)
-        && chosen.namespace.as_ref().is_none_or(|namespace| *namespace == id.namespace)
+    chosen.matches(&id.group, &id.kind, &id.namespace, &id.name)
 }
 
 /// A line of a dialog's tick list.
 pub fn choice(resource: &ResourceStatus) -> (Chosen, Text) {
-    let ResourceId { group, kind, namespace, name } = resource.id.clone();
     let state = match resource.requires_pruning {
         true => Tone::Removed.on("not in Git"),
         false => sync_tone(&resource.status).on(resource.status.as_str()),
     };
-    (Chosen { group, kind, namespace: Some(namespace), name }, state)
+    (Chosen::from(&resource.id), state)
 }

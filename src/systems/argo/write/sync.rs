@@ -1,4 +1,4 @@
-//! Sync and prune. Both deploy the revisions that were previewed, whatever the branch points to by then.
+//! A sync, which deploys the revisions that were previewed, whatever the branch points to by then.
 
 use std::collections::HashSet;
 
@@ -9,11 +9,12 @@ use super::{
     doomed::{self, Doomed},
     guards,
     operation::{self, Force, Pinned, Strategy, Sync},
+    prune::{tell_pruning, unseen_prune},
     running, selection,
 };
 use crate::{
     api::argo::{ResourceStatus, Source, SyncState},
-    model::{Action, Chosen, Consent, Offer, Plan, Preparation, Read, Str, SyncChoices},
+    model::{Action, Offer, Plan, Preparation, Read, Str, SyncChoices},
     systems::argo::set,
     text,
     world::World,
@@ -44,7 +45,7 @@ pub fn sync(plan: &mut Plan, app: &App, choices: &SyncChoices, world: &World) ->
         sync_strategy: if choices.apply_only { Strategy::Apply(force) } else { Strategy::Hook(force) },
     };
     let verb = if sync.dry_run { "Dry-run a sync of" } else { "Sync" };
-    plan.title = format!("{verb} {} to {}", app.name(), sync.pinned.short()).trim_end_matches(" to ").into();
+    plan.title = format!("{verb} {}{}", app.name(), operation::to_revision(&sync.pinned.short()));
     if is_as_compared(app, &sync.pinned) {
         if guards::compared(plan, app) {
             describe_changes(plan, app, &sync, world);
@@ -64,48 +65,7 @@ pub fn sync(plan: &mut Plan, app: &App, choices: &SyncChoices, world: &World) ->
     Ok(())
 }
 
-/// There is no verb for it: a prune is a sync of exactly the resources to delete.
-pub fn prune(plan: &mut Plan, app: &App, chosen: &[Chosen], world: &World) -> Read<()> {
-    let mut sync = Sync {
-        pinned: pin(plan, app, &[]),
-        prune: true,
-        sync_options: app.spec.sync_policy.sync_options.clone(),
-        ..Sync::default()
-    };
-    plan.title = format!("Prune {}", app.name());
-    if guards::compared(plan, app) {
-        match selection::resolve(app, chosen, &[]) {
-            Ok(scope) => sync.resources = scope,
-            Err(why) => plan.refusals.push(why),
-        }
-        let doomed = Doomed::by_prune(app, &sync.resources, &sync.sync_options, world);
-        sync.resources = doomed.going.iter().map(|(id, _)| id.clone()).collect();
-        match (sync.resources.len(), doomed.spared_count()) {
-            (0, 0) if chosen.is_empty() => plan.refusals.push("Nothing awaits pruning.".into()),
-            (0, 0) => plan.refusals.push("Nothing that was chosen awaits pruning.".into()),
-            (0, _) => plan.refusals.push("Nothing can be pruned: all that has left Git is protected.".into()),
-            (count, _) => plan.effects.push(format!(
-                "Deletes {} no longer in Git at {}. Nothing is applied and no hook runs.",
-                text::plural(count, "resource"),
-                sync.pinned.short()
-            )),
-        }
-        tell_pruning(plan, app, doomed);
-        plan.effects.extend(comparison_age(app, world));
-        plan.choices.resources =
-            app.status.resources.iter().filter(|each| each.awaits_pruning()).map(selection::choice).collect();
-    }
-    warn_of_auto_sync(plan, app, "A prune");
-    guards::idle(plan, app, world);
-    start(plan, app, &sync, "", world)?;
-    if sync.resources.is_empty() {
-        // An empty list would be a full sync.
-        plan.requests.clear();
-    }
-    Ok(())
-}
-
-fn start(plan: &mut Plan, app: &App, sync: &Sync, reason: &str, world: &World) -> Read<()> {
+pub fn start(plan: &mut Plan, app: &App, sync: &Sync, reason: &str, world: &World) -> Read<()> {
     guards::may_start(plan, app, world);
     guards::replace_allowed(plan, app, &sync.sync_options, world);
     if sync.pinned.is_ignored(app, world) {
@@ -153,7 +113,7 @@ fn advise_on_rollout(plan: &mut Plan, app: &App, sync: &Sync, world: &World) -> 
 }
 
 /// Each source's revision: the one asked for, or, where that is only another name for it, the one last compared.
-fn pin(plan: &mut Plan, app: &App, asked: &[String]) -> Pinned {
+pub fn pin(plan: &mut Plan, app: &App, asked: &[String]) -> Pinned {
     let sources = app.spec.synced_sources();
     if asked.len() > sources.len() {
         let has = text::plural(sources.len(), "source");
@@ -175,7 +135,7 @@ fn is_hash(revision: &str) -> bool {
     revision.len() >= 7 && revision.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-pub fn is_as_compared(app: &App, pinned: &Pinned) -> bool {
+fn is_as_compared(app: &App, pinned: &Pinned) -> bool {
     let compared = app.status.sync.revisions.all().iter().map(Str::as_str).chain(std::iter::repeat(""));
     pinned.each().zip(compared).all(|((revision, _), compared)| revision == compared)
 }
@@ -228,29 +188,7 @@ fn describe_other_revision(plan: &mut Plan, app: &App, sync: &Sync) {
     unseen_prune(plan, app, sync);
 }
 
-/// Only a comparison tells what a revision lacks.
-pub fn unseen_prune(plan: &mut Plan, app: &App, sync: &Sync) {
-    if sync.prune && !sync.dry_run {
-        let revision = sync.pinned.short();
-        plan.unknowns.push(format!("Could not check what will be pruned: it is whatever {revision} lacks."));
-        plan.consent = Consent::TypeName(app.name().into());
-    }
-}
-
-pub fn tell_pruning(plan: &mut Plan, app: &App, doomed: Doomed) {
-    let is_left_in_git = app.status.resources.iter().any(|each| !each.hook && !each.requires_pruning);
-    if !is_left_in_git && !doomed.going.is_empty() {
-        plan.warnings.push("The app renders empty: every one of its resources has left Git.".into());
-        plan.consent = Consent::TypeName(app.name().into());
-    }
-    if app.status.operation_state.as_ref().is_some_and(|state| !state.operation.sync.manifests.is_empty()) {
-        plan.unknowns.push("Could not check what has left Git: Argo CD is comparing with local manifests.".into());
-    }
-    doomed.warn_of_approval(plan, "Prune=confirm");
-    doomed.tell(plan, app);
-}
-
-fn comparison_age(app: &App, world: &World) -> Option<String> {
+pub fn comparison_age(app: &App, world: &World) -> Option<String> {
     Some(format!("Argo CD last compared it {} ago.", text::age(world.now() - app.status.reconciled_at?)))
 }
 
@@ -284,7 +222,7 @@ fn warn_of_choices(plan: &mut Plan, app: &App, sync: &Sync, force: bool) {
 }
 
 /// Auto-sync asks only whether a revision was attempted, not how much of it.
-fn warn_of_auto_sync(plan: &mut Plan, app: &App, attempt: &str) {
+pub fn warn_of_auto_sync(plan: &mut Plan, app: &App, attempt: &str) {
     if app.spec.sync_policy.auto_sync().is_some() {
         plan.warnings
             .push(format!("{attempt} counts as this revision's attempt, so auto-sync may not deploy it in full."));

@@ -13,7 +13,7 @@ use crate::{
     model::{Action, Finding, Link, Severity, State, Time, Unread},
     systems::{
         kubevela::{App, Depth, steps, tabs},
-        shared::reconciler::{unreadable, warning},
+        shared::reconciler::unreadable,
     },
     text,
     world::World,
@@ -24,29 +24,14 @@ const PATIENCE: TimeDelta = TimeDelta::minutes(1);
 
 /// For an app that is not being deleted.
 pub fn findings(app: &App, depth: Depth, world: &World) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    if could_have_lost_its_tracker(app, depth) {
-        match Trackers::read(app, depth, world) {
-            Ok(trackers) => findings.extend(lost(app, &trackers)),
-            // The fault takes an edit that makes no revision. With no sign of one, a user who may not read trackers is not alarmed.
-            Err(unread) if depth == Depth::Row && app.meta().generation != app.status.latest_revision.revision => {
-                findings.extend(trackers_unreadable(&unread))
-            }
-            Err(_) => {}
-        }
-    }
-    if let Some(waiting) = waits(app) {
-        findings.extend(removal(app, "an update", waiting.last_transition_time, depth, world));
-    }
-    if depth == Depth::Full {
-        let notes = match Ledger::read(app, depth, world) {
-            Ok(ledger) => notes(&ledger, world),
-            Err(unread) => Vec::from_iter(trackers_unreadable(&unread)),
-        };
-        let garbage = || Some(Link::tab(app.key().clone(), tabs::GARBAGE.name));
-        findings.extend(notes.into_iter().map(|note| Finding { link: note.link.or_else(garbage), ..note }));
-    }
-    findings
+    let (lost, notes) = match Trackers::read(app, depth, world) {
+        Ok(trackers) => (lost(app, &trackers), notes(app, trackers, depth, world)),
+        Err(unread) => (None, Vec::from_iter(unchecked(app, &unread, depth))),
+    };
+    let waiting = waits(app).map(|ready| removal(app, "an update", ready.last_transition_time, depth, world));
+    let garbage = || Some(Link::tab(app.key().clone(), tabs::GARBAGE.name));
+    let notes = notes.into_iter().map(|note| Finding { link: note.link.or_else(garbage), ..note });
+    lost.into_iter().chain(waiting.into_iter().flatten()).chain(notes).collect()
 }
 
 pub fn deletion(app: &App, depth: Depth, world: &World) -> Vec<Finding> {
@@ -63,15 +48,26 @@ fn waits(app: &App) -> Option<&Condition> {
         .filter(|ready| ready.status == Truth::False && ready.reason == "Deleting")
 }
 
-/// A row rules it out for an app that was never edited, or whose tracker goes by its publish version.
-fn could_have_lost_its_tracker(app: &App, depth: Depth) -> bool {
-    let is_ruled_out = app.publish_version().is_some() || app.meta().generation == 1;
-    let is_settled = matches!(app.status.phase, Phase::Running | Phase::Unhealthy) && app.is_observed();
-    is_settled && !app.status.applied_resources.is_empty() && (depth == Depth::Full || !is_ruled_out)
+/// Trackers are cluster-scoped, so a user with rights in one namespace can never read them. That makes a row unknown
+/// only where the app shows the sign of a lost tracker: an edit that made no revision.
+fn unchecked(app: &App, unread: &Unread, depth: Depth) -> Option<Finding> {
+    let has_sign = is_settled(app)
+        && app.publish_version().is_none()
+        && app.meta().generation > app.status.latest_revision.revision.max(1);
+    let is_expected = depth == Depth::Row && matches!(unread, Unread::Forbidden(_)) && !has_sign;
+    let finding = trackers_unreadable(unread)?;
+    Some(if is_expected { Finding::caution(finding.code, "its ResourceTrackers may not be read") } else { finding })
+}
+
+/// Whether the status says that the present spec has objects in service.
+fn is_settled(app: &App) -> bool {
+    matches!(app.status.phase, Phase::Running | Phase::Unhealthy)
+        && app.is_observed()
+        && !app.status.applied_resources.is_empty()
 }
 
 fn lost(app: &App, trackers: &Trackers) -> Option<Finding> {
-    if trackers.current().is_some() || trackers.damage().next().is_some() {
+    if !is_settled(app) || trackers.current().is_some() || trackers.damage().next().is_some() {
         return None;
     }
     let unheld_by = |roles: &[Role]| {
@@ -115,7 +111,7 @@ fn removal(app: &App, what: &str, since: Option<Time>, depth: Depth, world: &Wor
     let reported = waits(app).map(|ready| ready.message.as_str()).unwrap_or_default();
     let moving = Finding::new("removing-resources", State::Progressing, format!("{what} is removing resources"))
         .evidence(reported);
-    if since.is_some_and(|since| !world.has_passed(since + PATIENCE)) {
+    if !world.is_past_grace(since, PATIENCE) {
         return vec![moving];
     }
     let ledger = match Ledger::read(app, depth, world) {
@@ -154,25 +150,36 @@ fn held_by_finalizer(item: &Item, what: &str) -> Option<Finding> {
     )
 }
 
-fn notes(ledger: &Ledger, world: &World) -> Vec<Finding> {
-    let damaged = ledger.trackers.damage().map(|damage| {
+/// A row goes by the trackers alone: live objects would take a request each.
+fn notes(app: &App, trackers: Trackers, depth: Depth, world: &World) -> Vec<Finding> {
+    let mut notes = faulty_trackers(app, &trackers);
+    let ledger = match depth {
+        Depth::Row => Ledger::as_recorded(app, trackers, world),
+        Depth::Full => Ledger::read(app, depth, world),
+    };
+    match ledger {
+        Ok(ledger) => {
+            notes.extend(rules::findings(&ledger, world));
+            notes.extend([collected_after_failure(&ledger), unpublished(&ledger)].into_iter().flatten());
+            if depth == Depth::Full {
+                notes.extend([doomed(&ledger), left_over(&ledger)].into_iter().flatten());
+            }
+        }
+        Err(unread) => notes.extend(unreadable("trackers-unreadable", "its garbage-collect policy", &unread)),
+    }
+    notes
+}
+
+fn faulty_trackers(app: &App, trackers: &Trackers) -> Vec<Finding> {
+    let damaged = trackers.damage().map(|damage| {
         Finding::new("tracker-damaged", State::Unknown, damage).next("No object's fate can be known, and prune is off.")
     });
-    let foreign = ledger.trackers.foreign(&ledger.app).map(|held| {
+    let foreign = trackers.foreign(app).map(|held| {
         let summary = format!("{} belongs to an earlier app of the same name", held.tracker.key());
         Finding::new("foreign-tracker", State::Failed, summary)
             .next("The controller does nothing for this app while it exists.")
     });
-    (foreign.into_iter().chain(damaged))
-        .chain(rules::disagreements(ledger))
-        .chain(rules::useless(ledger))
-        .chain(rules::ignored_policies(ledger, world))
-        .chain(
-            [collected_after_failure(ledger), unpublished(ledger), doomed(ledger), left_over(ledger)]
-                .into_iter()
-                .flatten(),
-        )
-        .collect()
+    foreign.into_iter().chain(damaged).collect()
 }
 
 fn collected_after_failure(ledger: &Ledger) -> Option<Finding> {
@@ -180,7 +187,7 @@ fn collected_after_failure(ledger: &Ledger) -> Option<Finding> {
     let applies =
         policy.continue_on_failure && !policy.keep_legacy_resource && ledger.app.status.phase == Phase::WorkflowFailed;
     applies.then(|| {
-        warning(
+        Finding::caution(
             "collected-after-failure",
             "under continueOnFailure, earlier objects that this run did not reach are deleted",
         )
@@ -191,9 +198,12 @@ fn collected_after_failure(ledger: &Ledger) -> Option<Finding> {
 fn unpublished(ledger: &Ledger) -> Option<Finding> {
     let version = ledger.app.publish_version()?;
     (ledger.trackers.current()?.tracker.spec.application_generation < ledger.app.meta().generation).then(|| {
-        warning("edits-not-published", format!("the spec has been edited since version {version} was published"))
-            .evidence("The app renders from the published version, and a sync replays that.")
-            .next(format!("To release the edits, set {PUBLISH_VERSION} to a value never used before."))
+        Finding::caution(
+            "edits-not-published",
+            format!("the spec has been edited since version {version} was published"),
+        )
+        .evidence("The app renders from the published version, and a sync replays that.")
+        .next(format!("To release the edits, set {PUBLISH_VERSION} to a value never used before."))
     })
 }
 

@@ -7,8 +7,8 @@ use crate::{
     api::{
         Object,
         kubevela::{
-            APP_NAME, APP_NAMESPACE, GarbagePolicy, Managed, ORPHAN_FINALIZER, Propagation, Release, Resource, Rule,
-            SHARED_BY, is_local,
+            APP_NAME, APP_NAMESPACE, GarbagePolicy, Managed, ORPHAN_FINALIZER, Policy, Propagation, Release, Resource,
+            Rule, SHARED_BY, is_local,
         },
     },
     model::{Labels, Read, Ref, Unread},
@@ -38,7 +38,7 @@ pub struct Item {
 pub enum Presence {
     Live(Arc<Object>),
     Gone,
-    /// In another cluster, or not readable. The text says which.
+    /// In another cluster, not readable, or not looked up. The text says which.
     Unverified(String),
 }
 
@@ -83,9 +83,21 @@ impl Item {
 }
 
 impl Ledger {
+    /// With each object as it is now.
     pub fn read(app: &App, depth: Depth, world: &World) -> Read<Self> {
-        let version = Version::of(app, world);
-        let trackers = Trackers::read(app, depth, world)?;
+        let mut ledger = Self::as_recorded(app, Trackers::read(app, depth, world)?, world)?;
+        // Every object is asked for before any answer is awaited.
+        let presences: Vec<_> = ledger.items.iter().map(|item| presence(item, world)).collect();
+        for (item, presence) in ledger.items.iter_mut().zip(presences) {
+            item.presence = presence?;
+        }
+        Ok(ledger)
+    }
+
+    /// From the trackers alone, which is enough to hold the rules against them.
+    pub fn as_recorded(app: &App, trackers: Trackers, world: &World) -> Read<Self> {
+        let has_policy = app.spec.policies.iter().any(Policy::collects_garbage);
+        let version = if has_policy { Version::of(app, world) } else { Version::Unknown };
         let policy = GarbagePolicy::merged(&app.spec.policies, version.likely())?;
         let mut listed = BTreeMap::<_, (&Managed, Vec<_>)>::new();
         for (place, held) in trackers.0.iter().enumerate() {
@@ -95,9 +107,7 @@ impl Ledger {
                 holders.push((place, entry.skip_gc));
             }
         }
-        // Every object is asked for before any answer is awaited.
-        let items: Vec<_> = listed.into_values().map(|(entry, holders)| item(entry, holders, world)).collect();
-        let mut items = items.into_iter().collect::<Read<Vec<_>>>()?;
+        let mut items: Vec<_> = listed.into_values().map(|(entry, holders)| item(entry, holders, world)).collect();
         items.sort_by(|a, b| a.entry.component.cmp(&b.entry.component));
         let damage = trackers.damage().next();
         Ok(Self { app: app.clone(), trackers, policy, version, items, damage })
@@ -122,7 +132,7 @@ impl Ledger {
     }
 
     /// Whether only outdated trackers hold it.
-    pub fn is_left_over(&self, item: &Item) -> bool {
+    fn is_left_over(&self, item: &Item) -> bool {
         self.holder(item).is_some_and(|held| held.role == Role::Outdated)
     }
 
@@ -214,17 +224,21 @@ impl Ledger {
     }
 }
 
-fn item(entry: &Managed, holders: Vec<(usize, bool)>, world: &World) -> Read<Item> {
+fn item(entry: &Managed, holders: Vec<(usize, bool)>, world: &World) -> Item {
     let resource = &entry.resource;
     let key = world.refer(resource.ty(), &resource.namespace, &resource.name);
-    let presence = if is_local(&resource.cluster) {
-        match world.object(&key) {
-            Ok(live) => live.map_or(Presence::Gone, Presence::Live),
-            Err(Unread::Loading) => return Err(Unread::Loading),
-            Err(unread) => Presence::Unverified(format!("it cannot be read: {unread}")),
-        }
-    } else {
-        Presence::Unverified(format!("it is in cluster {}", resource.cluster))
-    };
-    Ok(Item { key, entry: entry.clone(), holders, presence })
+    let presence = if entry.deleted { Presence::Gone } else { Presence::Unverified("it was not looked up".into()) };
+    Item { key, entry: entry.clone(), holders, presence }
+}
+
+fn presence(item: &Item, world: &World) -> Read<Presence> {
+    let cluster = &item.resource().cluster;
+    if !is_local(cluster) {
+        return Ok(Presence::Unverified(format!("it is in cluster {cluster}")));
+    }
+    match world.object(&item.key) {
+        Ok(live) => Ok(live.map_or(Presence::Gone, Presence::Live)),
+        Err(Unread::Loading) => Err(Unread::Loading),
+        Err(unread) => Ok(Presence::Unverified(format!("it cannot be read: {unread}"))),
+    }
 }

@@ -4,11 +4,14 @@ use itertools::Itertools;
 
 use super::{Item, Ledger, Role};
 use crate::{
-    api::kubevela::{Policy, Rule, Strategy},
-    model::Finding,
-    systems::shared::reconciler::warning,
+    api::{
+        Typed,
+        kubevela::{Policy, Rule, Strategy},
+    },
+    model::{Finding, Severity, State},
+    systems::shared,
     text,
-    world::World,
+    world::{Query, World},
 };
 
 impl Ledger {
@@ -45,24 +48,36 @@ impl Ledger {
     }
 }
 
-pub fn disagreements(ledger: &Ledger) -> Vec<Finding> {
+/// A rule needs a person where an object that it was written to protect can be deleted.
+pub fn findings(ledger: &Ledger, world: &World) -> Vec<Finding> {
+    [disagreements(ledger), useless(ledger), ignored_policies(ledger, world)].concat()
+}
+
+fn fault(code: &'static str, summary: String, leaves_unprotected: bool) -> Finding {
+    Finding::new(code, if leaves_unprotected { State::Attention } else { State::Ok }, summary)
+        .severity(Severity::Warning)
+}
+
+fn disagreements(ledger: &Ledger) -> Vec<Finding> {
     let cases =
         ledger.items.iter().filter(|item| !item.is_gone()).filter_map(|item| Some((item, ledger.disagreement(item)?)));
     let claim = |(item, asked): (&Item, Strategy)| {
         let rules = ledger
             .rule(item)
             .map_or("no rule protects it now".to_owned(), |rule| format!("{} says {asked}", rule.name));
-        (format!("recorded under {}, but {rules}", ledger.recorded_strategy(item)), item.resource().to_string())
+        let recorded = ledger.recorded_strategy(item);
+        let is_unprotected = asked == Strategy::Never || recorded == Strategy::OnAppUpdate;
+        ((format!("recorded under {recorded}, but {rules}"), is_unprotected), item.resource().to_string())
     };
-    let finding = |(claim, names): (String, Vec<String>)| {
-        warning("rule-disagrees-with-tracker", format!("{}: {claim}", text::some_of(&names, 4)))
+    let finding = |((claim, is_unprotected), names): ((String, bool), Vec<String>)| {
+        fault("rule-disagrees-with-tracker", format!("{}: {claim}", text::some_of(&names, 4)), is_unprotected)
             .evidence("The tracker decides. A rule acts only when an object is dispatched, and root entries are never removed.")
             .next("Go by the Garbage tab, not by the policy.")
     };
     cases.map(claim).into_group_map().into_iter().sorted().map(finding).collect()
 }
 
-pub fn useless(ledger: &Ledger) -> Vec<Finding> {
+fn useless(ledger: &Ledger) -> Vec<Finding> {
     // A rule may be meant for an object that is yet to be dispatched, or that we cannot see.
     if !ledger.app.has_succeeded()
         || ledger.damage.is_some()
@@ -76,9 +91,11 @@ pub fn useless(ledger: &Ledger) -> Vec<Finding> {
         let hints = strangers.filter_map(|name| {
             Some(format!("No component is named {name}; the closest is {}.", text::nearest(name, components())?))
         });
-        let finding =
-            warning("rule-matches-nothing", format!("{rule} matches nothing")).evidence(hints.format(" ").to_string());
-        finding.next("Correct its selector before an update drops what it was meant to protect.")
+        // A rule for a kind that the app does not have is harmless. One for a component that it lacks is likely misspelt.
+        let hints = hints.format(" ").to_string();
+        fault("rule-matches-nothing", format!("{rule} matches nothing"), !hints.is_empty())
+            .evidence(hints)
+            .next("Correct its selector before an update drops what it was meant to protect.")
     };
     let is_idle = |rule: &&Rule| !ledger.items.iter().any(|item| ledger.matches(rule, item));
     let is_visible = |rule: &&Rule| rule.strategy != Strategy::Never || ledger.version.likely().tracks_never();
@@ -86,7 +103,7 @@ pub fn useless(ledger: &Ledger) -> Vec<Finding> {
 }
 
 /// Policy objects that steps name. Only inline policies take part in garbage collection.
-pub fn ignored_policies(ledger: &Ledger, world: &World) -> Vec<Finding> {
+fn ignored_policies(ledger: &Ledger, world: &World) -> Vec<Finding> {
     let app = &ledger.app;
     let steps = app
         .spec
@@ -100,13 +117,15 @@ pub fn ignored_policies(ledger: &Ledger, world: &World) -> Vec<Finding> {
         .filter_map(|name| name.as_str())
         .unique();
     let external = named.filter(|name| !app.spec.policies.iter().any(|inline| inline.name == name));
-    let policies = external.filter_map(|name| world.get::<Policy>(&app.meta().namespace, name).ok().flatten());
+    let policies = external.filter_map(|name| {
+        let namespace = &app.meta().namespace;
+        shared::named(&world.objects(Query::new(Policy::TYPE, namespace)).ok()?, namespace, name)?
+            .typed::<Policy>()
+            .ok()
+    });
     let finding = |name: &str| {
-        warning(
-            "policy-has-no-effect",
-            format!("the garbage-collect Policy {name} has no effect, because it is not inline"),
-        )
-        .next("Move its rules into spec.policies.")
+        let summary = format!("the garbage-collect Policy {name} has no effect, because it is not inline");
+        fault("policy-has-no-effect", summary, true).next("Move its rules into spec.policies.")
     };
     policies.filter(|policy| policy.collects_garbage()).map(|policy| finding(policy.name())).collect()
 }

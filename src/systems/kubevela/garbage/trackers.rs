@@ -12,7 +12,7 @@ use crate::{
     model::Read,
     systems::{
         kubevela::{App, Depth},
-        shared::reconciler::named_like,
+        shared::named_like,
     },
     world::{Query, World},
 };
@@ -53,11 +53,12 @@ impl Trackers {
         let everything = Query::new(Tracker::TYPE, "");
         let found: Vec<Arc<Object>> = match depth {
             Depth::Full => world.objects(everything.labels(of_app))?.to_vec(),
-            // Their names start with the app's but are ambiguous, so they only narrow the search.
-            Depth::Row => (named_like(&world.objects(everything)?, "", &format!("{}-", app.name())).iter())
-                .filter(|tracker| of_app.matches(&tracker.meta.labels))
-                .cloned()
-                .collect(),
+            Depth::Row => {
+                let all = world.objects(everything)?;
+                // Their names start with the app's but are ambiguous, so they only narrow the search.
+                let likely = named_like(&all, "", &format!("{}-", app.name()));
+                likely.iter().filter(|tracker| of_app.matches(&tracker.meta.labels)).cloned().collect()
+            }
         };
         let trackers: Vec<Live<Tracker>> = found.iter().map(Object::typed).try_collect()?;
         let mut held: Vec<_> =

@@ -14,7 +14,7 @@ use crate::{
         kubevela::{Phase, USERNAME},
     },
     model::{Action, Offer, Plan, Read},
-    systems::shared::reconciler,
+    systems::shared::{fitting, reconciler},
     world::World,
 };
 
@@ -33,11 +33,7 @@ pub fn offers(object: &Arc<Object>, _: &World) -> Read<Vec<Offer>> {
         (run.is_some() && app.has_succeeded(), "Prune: delete outdated trackers", Action::PRUNE),
         (object.meta.deletion_timestamp.is_none(), "Delete the app", Action::Delete { cascade: true }),
     ];
-    Ok(offers
-        .into_iter()
-        .filter(|(fits, ..)| *fits)
-        .map(|(_, label, action)| Offer::new(label, object.key.clone(), action))
-        .collect())
+    Ok(fitting(&object.key, offers))
 }
 
 pub fn plan(object: &Arc<Object>, action: &Action, world: &World) -> Read<Plan> {

@@ -5,11 +5,13 @@ use serde_json::json;
 use crate::{
     api::kubevela::ORPHAN_FINALIZER,
     model::{Block, Chosen, Consent, Deletion, Entry, Plan, Read, Request, Tone, Unread},
-    systems::kubevela::{
-        App, Depth,
-        garbage::{Held, Ledger, Outcome},
+    systems::{
+        kubevela::{
+            App, Depth,
+            garbage::{Held, Ledger, Outcome},
+        },
+        shared::danger_of_deleting,
     },
-    systems::shared::danger_of_deleting,
     text,
     world::World,
 };
@@ -24,16 +26,13 @@ pub fn prune(mut plan: Plan, app: &App, chosen: &[Chosen], world: &World) -> Rea
     if let Some(refusal) = bar_to_pruning(&ledger) {
         return Ok(plan.refused(refusal));
     }
-    let names =
-        |choice: &Chosen, held: &Held| choice.kind == held.tracker.key().ty.kind && choice.name == held.tracker.name();
-    let is_pruned =
-        |held: &Held| held.is_prunable() && (chosen.is_empty() || chosen.iter().any(|choice| names(choice, held)));
+    let is_pruned = |held: &Held| {
+        held.is_prunable() && (chosen.is_empty() || chosen.iter().any(|choice| choice.names(held.tracker.key())))
+    };
     let pruned: Vec<_> = ledger.trackers.0.iter().filter(|held| is_pruned(held)).collect();
-    if let Some(stranger) = chosen.iter().find(|choice| !pruned.iter().any(|held| names(choice, held))) {
-        let refusal = format!(
-            "{}/{} is not an outdated ResourceTracker of this app, and only those can be pruned.",
-            stranger.kind, stranger.name
-        );
+    if let Some(stranger) = chosen.iter().find(|choice| !pruned.iter().any(|held| choice.names(held.tracker.key()))) {
+        let refusal =
+            format!("{stranger} is not an outdated ResourceTracker of this app, and only those can be pruned.");
         return Ok(plan.refused(refusal));
     }
     if pruned.is_empty() {

@@ -12,7 +12,7 @@ use crate::{
         olm::{Bundle, BundleDeployment, Catalog, Extension, Operator},
     },
     model::{Action, Offer, Plan, Read},
-    systems::shared::reconciler,
+    systems::shared::{fitting, reconciler},
     world::World,
 };
 
@@ -47,7 +47,7 @@ pub fn offers(object: &Arc<Object>, world: &World) -> Read<Vec<Offer>> {
         (
             matches!(target, Target::Operator(_) | Target::Extension(_)),
             "Upgrade: set version or channel",
-            Action::Upgrade { version: None, channel: None },
+            Action::UPGRADE,
         ),
         (true, "Refresh: reconcile now", Action::REFRESH),
         (
@@ -56,11 +56,7 @@ pub fn offers(object: &Arc<Object>, world: &World) -> Read<Vec<Offer>> {
             Action::sync(),
         ),
     ];
-    Ok(offers
-        .into_iter()
-        .filter(|(fits, ..)| *fits)
-        .map(|(_, label, action)| Offer::new(label, object.key.clone(), action))
-        .collect())
+    Ok(fitting(&object.key, offers))
 }
 
 pub fn plan(object: &Arc<Object>, action: &Action, world: &World) -> Read<Plan> {

@@ -23,11 +23,10 @@ pub fn plan(mut plan: Plan, target: &Target, chosen: &[Chosen], world: &World) -
         Err(unread) => return Ok(plan.refused(format!("What is left over cannot be known: {unread}."))),
         Ok(found) => found,
     };
-    let names = |choice: &Chosen, object: &Object| choice.kind == object.key.ty.kind && choice.name == object.key.name;
-    if let Some(stranger) = chosen.iter().find(|choice| !found.iter().any(|object| names(choice, object))) {
-        return Ok(plan.refused(format!("{}/{} is not one of its leftover records.", stranger.kind, stranger.name)));
+    if let Some(stranger) = chosen.iter().find(|choice| !found.iter().any(|object| choice.names(&object.key))) {
+        return Ok(plan.refused(format!("{stranger} is not one of its leftover records.")));
     }
-    found.retain(|object| chosen.is_empty() || chosen.iter().any(|choice| names(choice, object)));
+    found.retain(|object| chosen.is_empty() || chosen.iter().any(|choice| choice.names(&object.key)));
     let Some(first) = found.first() else {
         return Ok(plan.refused(
             "There is nothing to prune. Only superseded or orphaned Bundles and archived object sets can be.",

@@ -8,7 +8,7 @@ use super::Target;
 use crate::{
     api::{
         Object,
-        olm::{Source, SourceType},
+        olm::{Source, SourceType, is_exact_version},
     },
     model::{Plan, Read, SyncChoices},
     systems::{
@@ -36,17 +36,18 @@ pub fn chain(mut plan: Plan, object: &Arc<Object>, choices: &SyncChoices, world:
     let deployment = match Target::of(object)? {
         Target::Operator(operator) => {
             let found = links::deployment_of(&operator, world)?;
-            found.iter().try_for_each(|found| add(&mut plan, &found.object, world))?;
+            if let Some(found) = &found {
+                add(&mut plan, &found.object, world)?;
+            }
             found
         }
         Target::Deployment(deployment) => Some(deployment),
         _ => None,
     };
-    if let Some(deployment) = deployment {
-        Bundles::of(&deployment, world)?
-            .wanted()
-            .into_iter()
-            .try_for_each(|wanted| add(&mut plan, &wanted.object, world))?;
+    if let Some(deployment) = deployment
+        && let Some(wanted) = Bundles::of(&deployment, world)?.wanted()
+    {
+        add(&mut plan, &wanted.object, world)?;
     }
     Ok(plan)
 }
@@ -87,12 +88,9 @@ fn consequences(target: &Target, plan: &mut Plan, world: &World) -> (&'static st
 }
 
 fn upgrade_risk(version: &str) -> Option<String> {
-    let release = version.split(['-', '+']).next().unwrap_or_default().trim_start_matches(['=', 'v']);
-    let is_exact =
-        release.split('.').map(|part| part.parse::<u64>().is_ok()).eq([true; 3]) && !version.contains([' ', ',', '|']);
     match version {
         "" => Some("no version is pinned, so it upgrades to the newest that the catalog allows".to_owned()),
-        range => (!is_exact).then(|| format!("it upgrades to the newest version within {range}")),
+        range => (!is_exact_version(range)).then(|| format!("it upgrades to the newest version within {range}")),
     }
 }
 

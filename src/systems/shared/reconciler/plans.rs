@@ -31,9 +31,9 @@ pub fn refuse_choices(plan: &mut Plan, choices: &SyncChoices) {
         ("--prune", choices.prune),
         ("--force", choices.force),
         ("--strategy", choices.apply_only),
-        ("--resource", !choices.resources.is_empty()),
+        ("--resource", !choices.resources.is_empty() || !choices.excluded.is_empty()),
         ("--revision", !choices.revisions.is_empty()),
-        ("A sync option", choices.options.is_some()),
+        ("A sync option", choices.options.is_some() || !choices.more_options.is_empty()),
     ];
     let refusal = |(flag, _)| format!("{flag} applies to Argo CD only. --plan previews this action.");
     plan.refusals.extend(chosen.into_iter().filter(|(_, is_chosen)| *is_chosen).map(refusal));

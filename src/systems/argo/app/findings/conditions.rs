@@ -26,16 +26,11 @@ pub fn errors(case: &Case) -> Vec<Finding> {
         status.conditions.iter().filter(|each| condition_state(each) == State::Failed && !is_told_elsewhere(each));
     let mut findings: Vec<_> = errors.map(|condition| error(case, &condition.kind, &condition.message)).collect();
     findings.dedup_by(|one, other| one.summary == other.summary);
-    let hydration = status.source_hydrator.current_operation.iter().filter(|hydration| hydration.phase == "Failed");
-    findings.extend(hydration.map(|hydration| {
-        Finding::new(
-            "hydration-failed",
-            State::Failed,
-            format!("hydration failed: {}", message::cause(&hydration.message)),
-        )
-        .evidence(message::quoted("Hydrator", &hydration.message))
-        .next("Fix the dry source or the credentials that push to the hydrated branch, then refresh.")
-        .link(refresh(case))
+    findings.extend(status.source_hydrator.failure().map(|said| {
+        Finding::new("hydration-failed", State::Failed, format!("hydration failed: {}", message::cause(said)))
+            .evidence(message::quoted("Hydrator", said))
+            .next("Fix the dry source or the credentials that push to the hydrated branch, then refresh.")
+            .link(refresh(case))
     }));
     findings
 }
@@ -84,7 +79,7 @@ pub fn error(case: &Case, kind: &str, said: &str) -> Finding {
 
 /// Hard, because a failed render is cached.
 fn refresh(case: &Case) -> Link {
-    case.act("Hard refresh", Action::Refresh { hard: true, apps: false })
+    case.act("Hard refresh", Action::HARD_REFRESH)
 }
 
 pub fn auto_sync_error(case: &Case) -> Option<Finding> {

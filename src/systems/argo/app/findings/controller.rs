@@ -1,16 +1,16 @@
 //! An app that its controller does not look at.
 
 use chrono::TimeDelta;
-use serde::{Deserialize, de::IgnoredAny};
 
-use super::{AppFacts, Case, Depth, retry::duration_or_seconds};
+use super::{AppFacts, Case, Depth};
 use crate::{
     api::{
         Meta,
-        argo::{Health, SKIP_RECONCILE_ANNOTATION, SyncState},
+        argo::{Health, SKIP_RECONCILE_ANNOTATION, SyncState, duration_or_seconds},
         condition,
     },
-    model::{Action, Finding, Link, Overdue, Read, Ref, State, Time},
+    model::{Action, Finding, Link, Overdue, Read, Ref, State},
+    systems::shared::written_at,
     text,
     world::{World, argo::Installation},
 };
@@ -51,8 +51,8 @@ pub fn stalled(case: &Case, facts: &AppFacts) -> Option<Finding> {
     if condition(&case.app.status.conditions, "InvalidSpecError").is_some() {
         return None;
     }
-    let Overdue { silent_since, what, .. } =
-        overdue(facts, case.app.meta(), &case.world).filter(|overdue| is_over(&case.world, overdue.at))?;
+    let Overdue { silent_since, what, .. } = overdue(facts, case.app.meta(), &case.world)
+        .filter(|overdue| case.world.has_lasted(overdue.at, TimeDelta::zero()))?;
     let finding = Finding::new(
         "not-reconciled",
         State::Unknown,
@@ -65,11 +65,6 @@ pub fn stalled(case: &Case, facts: &AppFacts) -> Option<Finding> {
     .next("Check the application controller. Until it is back, this app's status may be wrong.")
     .link(case.act("Refresh", Action::REFRESH));
     Some(with_suspects(finding, case))
-}
-
-/// Whether the time has really come: unlike a grace period, this holds in files too.
-pub fn is_over(world: &World, time: Time) -> bool {
-    world.has_passed(time) && time <= world.now()
 }
 
 /// What the facts alone say of a controller that has given no verdict.
@@ -107,10 +102,15 @@ pub fn queued(case: &Case, facts: &AppFacts) -> Finding {
             ..skipped("the sync will not start", case.app.key())
         };
     }
-    let asked = asked_at(case).map(|at| at + PICK_UP_GRACE);
-    let last_sign_of_life =
-        facts.reconciled_at.or(case.app.meta().creation_timestamp).map(|at| at + DEFAULT_PERIOD + PICK_UP_GRACE);
-    if !asked.or(last_sign_of_life).is_none_or(|deadline| case.world.has_passed(deadline)) {
+    // An operation has no timestamp of its own. If the server did not note one, the controller's last sign of life serves.
+    let is_late = match written_at(&case.app.object, "operation") {
+        Some(asked) => case.world.is_past_grace(asked, PICK_UP_GRACE),
+        None => {
+            let last_seen = facts.reconciled_at.or(case.app.meta().creation_timestamp);
+            case.world.is_past_grace(last_seen, DEFAULT_PERIOD + PICK_UP_GRACE)
+        }
+    };
+    if !is_late {
         return Finding::new("operation-queued", State::Progressing, "a sync is queued")
             .next("Wait for the controller to start it.");
     }
@@ -125,37 +125,6 @@ fn skipped(effect: &str, app: &Ref) -> Finding {
         .evidence(format!("The controller ignores an app with the annotation {SKIP_RECONCILE_ANNOTATION}."))
         .next("Remove the annotation, unless another controller is meant to manage this app.")
         .link(Link::tab(app.clone(), "YAML"))
-}
-
-/// An operation has no timestamp of its own, but the server notes when each field was written.
-fn asked_at(case: &Case) -> Option<Time> {
-    #[derive(Deserialize)]
-    struct Head {
-        metadata: Managed,
-    }
-    #[derive(Deserialize)]
-    struct Managed {
-        #[serde(rename = "managedFields")]
-        writes: Vec<Write>,
-    }
-    #[derive(Deserialize)]
-    struct Write {
-        time: Option<Time>,
-        #[serde(rename = "fieldsV1")]
-        fields: Option<Fields>,
-    }
-    #[derive(Deserialize)]
-    struct Fields {
-        #[serde(rename = "f:operation")]
-        operation: Option<IgnoredAny>,
-    }
-
-    let writes = case.app.object.parse_as::<Head>().ok()?.metadata.writes;
-    writes
-        .into_iter()
-        .filter(|write| write.fields.as_ref().is_some_and(|fields| fields.operation.is_some()))
-        .filter_map(|write| write.time)
-        .max()
 }
 
 fn with_suspects(finding: Finding, case: &Case) -> Finding {
@@ -175,9 +144,7 @@ fn suspects(case: &Case) -> Read<Vec<String>> {
         suspects.push(format!("The app is in {namespace}, outside {home}; application.namespaces is \"{served}\"."));
     }
     if let Some(controller) = installation.app_controller()? {
-        let workload: serde_json::Value = controller.object.parse_as()?;
-        let ready = workload["status"]["readyReplicas"].as_u64().unwrap_or(0);
-        suspects.push(format!("Ready replicas of {}: {ready}.", controller.key()));
+        suspects.push(format!("Ready replicas of {}: {}.", controller.key(), controller.status.ready_replicas));
     }
     Ok(suspects)
 }

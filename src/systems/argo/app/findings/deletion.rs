@@ -1,13 +1,14 @@
 //! Why an app that is being deleted is still there.
 
 use chrono::TimeDelta;
+use itertools::Itertools;
 
 use super::{Case, hook, message};
 use crate::{
     api::{
         argo::{
-            DELETION_APPROVED_ANNOTATION, RESOURCES_FINALIZER, ResourceId, ResourceStatus, SYNC_OPTIONS_ANNOTATION,
-            SyncState,
+            PRE_DELETE_FINALIZER, ResourceId, ResourceStatus, SYNC_OPTIONS_ANNOTATION, SyncState, annotation_words,
+            approves_deletions, cascades, is_delete_hook_finalizer, is_resources_finalizer,
         },
         condition,
     },
@@ -16,7 +17,6 @@ use crate::{
     text,
 };
 
-const PRE_DELETE_FINALIZER: &str = "pre-delete-finalizer.argocd.argoproj.io";
 /// How long an ordinary finalizer or a terminating pod takes.
 const GRACE: TimeDelta = TimeDelta::seconds(60);
 /// Resources are read one by one here, so only so many.
@@ -90,24 +90,15 @@ fn remaining<'c>(case: &'c Case) -> impl Iterator<Item = &'c ResourceStatus> {
     all().filter(is_surely_live).chain(all().filter(move |listed| !is_surely_live(listed))).take(MOST_READ)
 }
 
-fn cascades(case: &Case) -> bool {
-    case.app.meta().finalizers.iter().any(|each| each.starts_with(RESOURCES_FINALIZER))
-}
-
 fn awaits_approval(case: &Case, since: Time) -> Option<Finding> {
-    let approved = case.app.meta().annotation(DELETION_APPROVED_ANNOTATION).and_then(|text| text.parse::<Time>().ok());
-    if !cascades(case) || approved.is_some_and(|approved| approved >= since) {
+    if !cascades(case.app.meta()) || approves_deletions(case.app.meta(), since) {
         return None;
     }
     // From 3.4 the flag also stands for Prune=confirm, which does not hold a deletion.
     let by_app = case.app.spec.sync_policy.sync_options.iter().any(|option| option == "Delete=confirm");
     let holds = |listed: &&ResourceStatus| match case.find(&listed.id) {
         Ok(live) => live.is_some_and(|live| {
-            by_app
-                || live
-                    .meta
-                    .annotation(SYNC_OPTIONS_ANNOTATION)
-                    .is_some_and(|options| options.contains("Delete=confirm"))
+            by_app || annotation_words(&live.meta, SYNC_OPTIONS_ANNOTATION).contains("Delete=confirm")
         }),
         Err(_) => true,
     };
@@ -128,7 +119,7 @@ fn awaits_approval(case: &Case, since: Time) -> Option<Finding> {
 }
 
 fn held_resource(case: &Case, since: Time) -> Option<Finding> {
-    if !cascades(case) || !case.world.has_passed(since + GRACE) {
+    if !cascades(case.app.meta()) || !case.world.is_past_grace(since, GRACE) {
         return None;
     }
     // Collected first, so that all are asked for at once.
@@ -139,7 +130,7 @@ fn held_resource(case: &Case, since: Time) -> Option<Finding> {
 /// A resource that was deleted a while ago and is still there. `waiter` is what waits for it to go.
 pub fn held(case: &Case, id: &ResourceId, waiter: &str) -> Option<Finding> {
     let live = case.find(id).ok()??;
-    let since = live.meta.deletion_timestamp.filter(|&since| case.world.has_passed(since + GRACE))?;
+    let since = live.meta.deletion_timestamp.filter(|&since| case.world.is_past_grace(since, GRACE))?;
     let finalizers = &live.meta.finalizers;
     let finalizer = finalizers.iter().find(|each| *each != "foregroundDeletion").or(finalizers.first());
     let by = finalizer.map_or("it is still terminating".to_owned(), |name| format!("the finalizer {name} holds it"));
@@ -166,13 +157,13 @@ pub fn held(case: &Case, id: &ResourceId, waiter: &str) -> Option<Finding> {
 /// With no resource to blame, what is left is the app's own finalizer.
 fn own_finalizer(case: &Case, since: Time) -> Option<Finding> {
     let finalizers = &case.app.meta().finalizers;
-    let foreign = finalizers.iter().find(|each| !each.contains("finalizer.argocd.argoproj.io"));
+    let foreign = finalizers.iter().find(|each| !is_resources_finalizer(each) && !is_delete_hook_finalizer(each));
     let is_due = match foreign {
-        Some(_) => case.world.has_passed(since + GRACE),
-        None => super::controller::is_over(&case.world, since + GRACE * 5),
+        Some(_) => case.world.is_past_grace(since, GRACE),
+        None => case.world.has_lasted(since, GRACE * 5),
     };
     let finalizer = foreign.or(finalizers.first()).filter(|_| is_due)?;
-    let unread = remaining(case).filter(|_| cascades(case)).find_map(|listed| case.find(&listed.id).err());
+    let unread = remaining(case).filter(|_| cascades(case.app.meta())).find_map(|listed| case.find(&listed.id).err());
     Some(
         Finding::new(
             "held-by-finalizer",

@@ -3,23 +3,22 @@
 use chrono::TimeDelta;
 
 use super::{
-    AppFacts, Case,
-    controller::is_over,
-    message,
+    AppFacts, Case, message,
     pods::{cannot_create_pods, state_of, trouble, with_pod},
 };
 use crate::{
     api::{
         Live,
-        argo::{Health, HealthStatus, ResourceId, ResourceStatus, SyncState},
+        argo::{Health, HealthStatus, ResourceId, ResourceStatus, SyncState, is_custom_group},
         core::{JOB, Pod},
     },
-    model::{Finding, Link, Read, Severity, State, Unread},
+    model::{Finding, Link, Read, Ref, Severity, State, Unread},
     systems::{
         argo::{app::hooks::Step, health::assess},
-        shared::pods::{Ailment, Trouble},
+        shared::pods::Trouble,
     },
     text,
+    world::World,
 };
 
 /// A rollout this young is not looked into.
@@ -47,22 +46,17 @@ struct Examined {
 /// For an app with no operation under way. Resources that `known` already blames are left out.
 pub fn findings(case: &Case, facts: &AppFacts, known: &[Finding]) -> Vec<Finding> {
     let has_failed = known.iter().any(|finding| finding.state == State::Failed);
-    let since = facts.last_change();
+    if let Some(settling) = settling(facts, case.app.key(), &case.world) {
+        return vec![settling];
+    }
     match &facts.health {
         Health::Healthy | Health::Absent => Vec::new(),
         // A failed sync or comparison leaves resources missing and their health unknown.
         Health::Missing | Health::Unknown if has_failed => Vec::new(),
         Health::Missing => vec![missing(case)],
-        Health::Progressing if since.is_some_and(|since| !case.world.has_passed(since + SETTLING)) => {
-            vec![
-                Finding::new("progressing", State::Progressing, "rolling out")
-                    .next("Wait.")
-                    .link(case.tab("Resources")),
-            ]
-        }
         health => {
-            let is_slow = *health == Health::Progressing
-                && since.is_some_and(|since| is_over(&case.world, since + LONG_PROGRESSING));
+            let is_slow =
+                *health == Health::Progressing && case.world.has_lasted(facts.last_change(), LONG_PROGRESSING);
             let (ailing, unread) = ailing(case);
             let mut findings: Vec<_> =
                 ailing.iter().map(|each| each.finding(case, each.state(case, health, is_slow), "")).collect();
@@ -77,6 +71,15 @@ pub fn findings(case: &Case, facts: &AppFacts, known: &[Finding]) -> Vec<Finding
             findings
         }
     }
+}
+
+/// For an app that has only just begun to progress.
+pub fn settling(facts: &AppFacts, app: &Ref, world: &World) -> Option<Finding> {
+    (facts.health == Health::Progressing && !world.is_past_grace(facts.last_change(), SETTLING)).then(|| {
+        Finding::new("progressing", State::Progressing, "rolling out")
+            .next("Wait.")
+            .link(Link::tab(app.clone(), "Resources"))
+    })
 }
 
 /// A resource that its wave waits for; `None` if it is well, or if nothing says that it is the one.
@@ -153,9 +156,8 @@ impl Examined {
         let pods = case.pods_of(&object)?;
         let staying = pods.iter().rev().filter(|pod| pod.meta().deletion_timestamp.is_none());
         let troubled = staying.filter_map(|pod| Some((pod.clone(), trouble(case, pod)?)));
-        // An evicted pod lingers, and a pod that is not ready may only be starting: anything else says more.
-        self.pod =
-            troubled.min_by_key(|(_, trouble)| matches!(trouble.ailment, Ailment::NotReady | Ailment::Stopped { .. }));
+
+        self.pod = troubled.min_by_key(|(_, trouble)| trouble.ailment.says_little());
         if self.pod.is_none() && WORKLOADS.contains(&self.id.kind.as_str()) && (pods.is_empty() || object.key.ty != JOB)
         {
             self.refused = cannot_create_pods(case, &object);
@@ -245,9 +247,9 @@ fn unexplained(case: &Case, health: &Health, is_slow: bool, unread: Option<Unrea
         Health::Progressing => ("progressing", State::Progressing),
         _ => ("health-unknown", State::Unknown),
     };
-    let is_custom = |id: &&ResourceId| id.group.contains('.') && !id.group.ends_with(".k8s.io") || id.kind == "CronJob";
+    let is_scripted = |id: &&ResourceId| is_custom_group(&id.group) || id.kind == "CronJob";
     let scripted = text::some_of(
-        case.app.status.resources.iter().filter(|each| !each.hook).map(|each| &each.id).filter(is_custom),
+        case.app.status.resources.iter().filter(|each| !each.hook).map(|each| &each.id).filter(is_scripted),
         5,
     );
     let (summary, evidence) = match unread {

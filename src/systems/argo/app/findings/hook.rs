@@ -114,10 +114,10 @@ fn advice(ailment: &Ailment) -> (&'static str, &'static str) {
 
 pub fn running(case: &Case, step: &Step, attempts: &[Attempt]) -> Finding {
     let subject = step.subject();
-    let started = attempts.last().and_then(|attempt| attempt.started).unwrap_or_default();
+    let started = attempts.last().and_then(|attempt| attempt.started);
     let stuck = match &step.run {
         Some(run) if !run.gone => stuck(case, step, run),
-        _ if step.unread.is_none() && case.world.has_passed(started + APPEARANCE_GRACE) => Some(
+        _ if step.unread.is_none() && case.world.is_past_grace(started, APPEARANCE_GRACE) => Some(
             Finding::new(
                 "hook-missing",
                 State::Attention,

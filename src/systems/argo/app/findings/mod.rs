@@ -18,16 +18,24 @@ pub use hook::remaining_events;
 
 use super::{AppFacts, Case, Depth};
 use crate::{
-    api::{Object, argo::SyncState},
+    api::{
+        Object,
+        argo::{Health, SyncState},
+    },
     model::{Finding, State},
     world::World,
 };
 
-/// For an app whose facts tell all.
-pub fn from_facts(facts: &AppFacts, app: &Object, world: &World) -> Vec<Finding> {
-    let manual_drift = (facts.sync == SyncState::OutOfSync).then(|| drift::awaits_person(facts, &app.key));
-    let drift = drift::awaits_turn(facts, app, world).or(manual_drift);
-    worst_first(controller::silence(facts, &app.key).into_iter().chain(drift).collect(), facts)
+/// The findings of most apps follow from their facts. `None` for one that must be decoded whole.
+pub fn from_facts(facts: &AppFacts, app: &Object, world: &World) -> Option<Vec<Finding>> {
+    let settling = match facts.health {
+        _ if !facts.is_quiet() => return None,
+        Health::Healthy | Health::Absent => None,
+        _ => Some(health::settling(facts, &app.key, world)?),
+    };
+    let manual_drift = || (facts.sync == SyncState::OutOfSync).then(|| drift::awaits_person(facts, &app.key));
+    let drift = drift::awaits_turn(facts, app, world).or_else(manual_drift);
+    Some(worst_first([settling, drift, controller::silence(facts, &app.key)].into_iter().flatten().collect(), facts))
 }
 
 pub fn all(case: &Case, facts: &AppFacts) -> Vec<Finding> {

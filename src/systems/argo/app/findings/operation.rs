@@ -18,10 +18,10 @@ use crate::{
 const MOST_TOLD: usize = 5;
 
 pub fn under_way(case: &Case, facts: &AppFacts) -> Vec<Finding> {
-    let Some(state) = case.app.status.operation_state.as_ref().filter(|state| !state.phase.is_final()) else {
+    let Some(state) = case.app.running() else {
         return vec![controller::queued(case, facts)];
     };
-    if state.message.contains("blocked by sync window") {
+    if state.is_parked_by_window() {
         return vec![parked(case, state)];
     }
     if state.phase == Phase::Terminating {
@@ -30,7 +30,7 @@ pub fn under_way(case: &Case, facts: &AppFacts) -> Vec<Finding> {
                 .next("Wait for the controller to end it."),
         ];
     }
-    if state.message.contains("pruning confirmation of") {
+    if state.awaits_prune_approval() {
         return vec![awaits_approval(case, state)];
     }
     let attempts = sync_attempts(case);

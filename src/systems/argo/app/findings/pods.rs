@@ -5,7 +5,7 @@ use std::sync::Arc;
 use chrono::TimeDelta;
 use itertools::Itertools;
 
-use super::{Case, Depth, controller::is_over, message};
+use super::{Case, Depth, message};
 use crate::{
     api::{
         Live, Object, Truth, condition,
@@ -13,8 +13,11 @@ use crate::{
     },
     model::{Finding, LogSource, State},
     systems::{
-        argo::app::{conditions_of, hooks::log_text},
-        shared::pods::{self, Ailment, Trouble},
+        argo::app::hooks::log_text,
+        shared::{
+            conditions_of,
+            pods::{self, Ailment, Trouble},
+        },
     },
     text,
 };
@@ -49,7 +52,7 @@ pub fn with_pod(finding: Finding, case: &Case, pod: &Live<Pod>, trouble: &Troubl
 pub fn trouble(case: &Case, pod: &Live<Pod>) -> Option<Trouble> {
     pods::trouble(pod).or_else(|| {
         let created = pod.meta().creation_timestamp.filter(|_| pod.status.phase == PodPhase::Pending)?;
-        let warning = case.world.has_passed(created + MOUNTING).then(|| case.last_warning(&pod.object))?.ok()??;
+        let warning = case.world.is_past_grace(created, MOUNTING).then(|| case.last_warning(&pod.object))?.ok()??;
         let ailment = Ailment::CannotStart { reason: warning.reason.clone() };
         (warning.reason != "FailedScheduling").then(|| Trouble {
             ailment,
@@ -61,11 +64,11 @@ pub fn trouble(case: &Case, pod: &Live<Pod>) -> Option<Trouble> {
 
 /// Whether a pod with this trouble may still come up by itself.
 pub fn state_of(case: &Case, pod: &Live<Pod>, trouble: &Trouble) -> State {
-    let ready_by = pod.meta().creation_timestamp.unwrap_or_default() + STARTING;
+    let created = pod.meta().creation_timestamp.unwrap_or_default();
     let is_stuck = match trouble.ailment {
-        Ailment::NotReady => is_over(&case.world, ready_by),
+        Ailment::NotReady => case.world.has_lasted(created, STARTING),
         // An autoscaler may be adding a node.
-        Ailment::Unschedulable => case.world.has_passed(ready_by),
+        Ailment::Unschedulable => case.world.is_past_grace(created, STARTING),
         _ => true,
     };
     if is_stuck { State::Attention } else { State::Progressing }
@@ -83,7 +86,7 @@ pub fn cannot_create_pods(case: &Case, workload: &Arc<Object>) -> Option<String>
         "Job" | "StatefulSet" | "DaemonSet" => {
             case.last_warning(workload).ok()?.filter(|event| event.reason == "FailedCreate")?.message.clone()
         }
-        _ => condition(&conditions_of(workload), "ReplicaFailure")
+        _ => condition(&conditions_of(workload).ok()?, "ReplicaFailure")
             .filter(|failure| failure.status == Truth::True)?
             .message
             .clone(),

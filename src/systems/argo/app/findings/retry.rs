@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 
 use super::Case;
 use crate::{
-    api::argo::{Backoff, OperationState, project::go_duration},
+    api::argo::{Backoff, OperationState, duration_or_seconds},
     model::{Finding, State, Time},
     text,
 };
@@ -46,11 +46,6 @@ fn due(state: &OperationState) -> Option<Time> {
     let cap = seconds(max_duration.as_deref(), 180.0)?;
     let wait = if cap > 0.0 { wait.min(cap) } else { wait };
     state.finished_at?.checked_add_signed(TimeDelta::try_seconds(wait as i64)?)
-}
-
-/// `1h30m`, or a bare number of seconds.
-pub fn duration_or_seconds(text: &str) -> Option<TimeDelta> {
-    text.parse().map_or_else(|_| go_duration(text), TimeDelta::try_seconds)
 }
 
 #[cfg(test)]

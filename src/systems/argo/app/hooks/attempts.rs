@@ -7,10 +7,9 @@ use super::{
     steps::{self, Span},
 };
 use crate::{
-    api::argo::{Initiator, OperationState, Phase},
-    model::Time,
+    api::argo::{Initiator, OperationState, Phase, short_revisions},
+    model::{Str, Time},
     systems::argo::app::Case,
-    text,
 };
 
 #[derive(Debug)]
@@ -22,7 +21,7 @@ pub struct Attempt {
     pub of: Option<u32>,
     pub phase: Phase,
     pub message: String,
-    pub revisions: Vec<String>,
+    pub revisions: Vec<Str>,
     pub initiator: Initiator,
     /// When its operation began.
     pub started: Option<Time>,
@@ -105,8 +104,7 @@ impl Known<'_> {
     fn join(&self, case: &Case, journal: &Journal, span: &Span) -> Attempt {
         let Self { number, state, stage } = *self;
         let results = if stage == Stage::Starting { &[][..] } else { &state.sync_result.resources };
-        let revisions =
-            [&state.sync_result.revisions, &state.operation.sync.revisions].into_iter().map(|each| each.all());
+        let (ran, asked) = (state.sync_result.revisions.all(), state.operation.sync.revisions.all());
         Attempt {
             course: if state.operation.sync.dry_run { Course::DryRun } else { Course::Sync },
             number,
@@ -115,13 +113,7 @@ impl Known<'_> {
                 .map(|limit| limit.saturating_add(1).max(number)),
             phase: if stage == Stage::Ended && !state.phase.is_final() { Phase::Failed } else { state.phase.clone() },
             message: state.message.clone(),
-            revisions: revisions
-                .into_iter()
-                .find(|each| !each.is_empty())
-                .unwrap_or_default()
-                .iter()
-                .map(ToString::to_string)
-                .collect(),
+            revisions: if ran.is_empty() { asked } else { ran }.to_vec(),
             initiator: state.operation.initiated_by.clone(),
             started: state.started_at,
             ended: state.finished_at,
@@ -139,7 +131,7 @@ fn deletion(case: &Case, journal: &Journal) -> Option<Attempt> {
         of: Some(1),
         phase: Phase::Running,
         message: String::new(),
-        revisions: case.app.status.sync.revisions.all().iter().map(ToString::to_string).collect(),
+        revisions: case.app.status.sync.revisions.all().to_vec(),
         initiator: Initiator::default(),
         started: Some(since),
         ended: None,
@@ -161,7 +153,7 @@ impl Attempt {
 
     /// Shortened, and joined by commas.
     pub fn revision(&self) -> String {
-        self.revisions.iter().map(|revision| text::short_revision(revision)).collect::<Vec<_>>().join(",")
+        short_revisions(&self.revisions)
     }
 
     /// The steps that failed, the cause first: a SyncFail hook only follows from another failure.

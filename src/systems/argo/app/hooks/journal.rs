@@ -72,8 +72,8 @@ impl EndedAttempt {
 
 impl Journal {
     /// An app that retries for ever would otherwise push out every other app's evidence.
-    pub const MOST_ATTEMPTS: usize = 32;
-    pub const MOST_RUNS: usize = 128;
+    const MOST_ATTEMPTS: usize = 32;
+    const MOST_RUNS: usize = 128;
     const MOST_EVENTS: usize = 32;
 
     pub fn add(&mut self, note: Note) {
@@ -84,15 +84,23 @@ impl Journal {
                 Some(run) => (run.hook, run.gone) = (hook, gone),
                 None => push_within(&mut self.runs, Arc::new(Run { gone, ..Run::new(hook) }), Self::MOST_RUNS),
             },
-            Note::Pod { run, pod } => self.run_mut(&run).into_iter().for_each(|run| run.put_pod(pod.clone())),
-            Note::Event { run, event } => self.run_mut(&run).into_iter().for_each(|run| {
-                run.events.retain(|known| known.meta().uid != event.meta().uid);
-                push_within(&mut run.events, event.clone(), Self::MOST_EVENTS);
-            }),
-            Note::Log { run, log } => self.run_mut(&run).into_iter().for_each(|run| {
-                run.logs.retain(|known| known.of != log.of);
-                run.logs.push(log.clone());
-            }),
+            Note::Pod { run, pod } => {
+                if let Some(run) = self.run_mut(&run) {
+                    run.put_pod(pod);
+                }
+            }
+            Note::Event { run, event } => {
+                if let Some(run) = self.run_mut(&run) {
+                    run.events.retain(|known| known.meta().uid != event.meta().uid);
+                    push_within(&mut run.events, event, Self::MOST_EVENTS);
+                }
+            }
+            Note::Log { run, log } => {
+                if let Some(run) = self.run_mut(&run) {
+                    run.logs.retain(|known| known.of != log.of);
+                    run.logs.push(log);
+                }
+            }
         }
     }
 

@@ -1,22 +1,25 @@
 //! What a hook's annotations say: its phases, its wave and when it is deleted.
 
 use itertools::Itertools;
+use strum::VariantNames;
 
 use crate::{
-    api::{Meta, argo::SyncPhase},
+    api::{
+        Meta,
+        argo::{HOOK_ANNOTATION, HOOK_POLICY_ANNOTATION, SYNC_WAVE_ANNOTATION, SyncPhase, annotation_words},
+    },
     text,
 };
 
-const HOOK: &str = "argocd.argoproj.io/hook";
-const POLICY: &str = "argocd.argoproj.io/hook-delete-policy";
 const HELM_HOOK: &str = "helm.sh/hook";
 const HELM_POLICY: &str = "helm.sh/hook-delete-policy";
-const WAVES: [&str; 2] = ["argocd.argoproj.io/sync-wave", "helm.sh/hook-weight"];
+const WAVES: [&str; 2] = [SYNC_WAVE_ANNOTATION, "helm.sh/hook-weight"];
 
 const PHASES: [&str; 7] = ["PreSync", "Sync", "PostSync", "SyncFail", "Skip", "PreDelete", "PostDelete"];
-const POLICIES: [&str; 3] = ["BeforeHookCreation", "HookSucceeded", "HookFailed"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString, serde::Serialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantNames, serde::Serialize,
+)]
 pub enum Policy {
     BeforeHookCreation,
     HookSucceeded,
@@ -26,15 +29,18 @@ pub enum Policy {
 #[derive(Clone, Copy)]
 pub struct HookSpec<'a>(pub &'a Meta);
 
-impl<'a> HookSpec<'a> {
+impl HookSpec<'_> {
     pub fn is_hook(self) -> bool {
         self.phases().iter().any(|phase| *phase != SyncPhase::Skip)
     }
 
     /// Helm's words count only where Argo CD's own name no phase.
     pub fn phases(self) -> Vec<SyncPhase> {
-        let own: Vec<_> = self.words(HOOK).filter(|word| PHASES.contains(word)).map(SyncPhase::from).collect();
-        if own.is_empty() { self.words(HELM_HOOK).filter_map(helm_phase).unique().collect() } else { own }
+        let own: Vec<_> = annotation_words(self.0, HOOK_ANNOTATION)
+            .filter(|word| PHASES.contains(word))
+            .map(SyncPhase::from)
+            .collect();
+        if own.is_empty() { annotation_words(self.0, HELM_HOOK).filter_map(helm_phase).unique().collect() } else { own }
     }
 
     pub fn wave(self) -> i64 {
@@ -42,8 +48,9 @@ impl<'a> HookSpec<'a> {
     }
 
     pub fn policies(self) -> Vec<Policy> {
-        let own = self.words(POLICY).filter_map(|word| word.parse().ok());
-        let stated: Vec<_> = own.chain(self.words(HELM_POLICY).filter_map(helm_policy)).unique().collect();
+        let own = annotation_words(self.0, HOOK_POLICY_ANNOTATION).filter_map(|word| word.parse().ok());
+        let stated: Vec<_> =
+            own.chain(annotation_words(self.0, HELM_POLICY).filter_map(helm_policy)).unique().collect();
         if stated.is_empty() { vec![Policy::BeforeHookCreation] } else { stated }
     }
 
@@ -54,16 +61,14 @@ impl<'a> HookSpec<'a> {
     /// A clause for each word that Argo CD ignores without saying so.
     pub fn misspellings(self) -> Vec<String> {
         let unknown = |key, what: &'static str, valid: &'static [&'static str]| {
-            self.words(key).filter(move |word| !valid.contains(word)).map(move |word| {
+            annotation_words(self.0, key).filter(move |word| !valid.contains(word)).map(move |word| {
                 let nearest = text::nearest(word, valid.iter().copied()).unwrap_or_default();
                 format!("Argo CD ignores the unknown {what} {word}; the nearest valid one is {nearest}")
             })
         };
-        unknown(HOOK, "hook type", &PHASES).chain(unknown(POLICY, "delete policy", &POLICIES)).collect()
-    }
-
-    fn words(self, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.0.annotation(key).unwrap_or_default().split(',').map(str::trim).filter(|word| !word.is_empty())
+        unknown(HOOK_ANNOTATION, "hook type", &PHASES)
+            .chain(unknown(HOOK_POLICY_ANNOTATION, "delete policy", Policy::VARIANTS))
+            .collect()
     }
 }
 
@@ -106,15 +111,16 @@ mod tests {
             (spec.phases(), spec.wave(), spec.policies()),
             (vec![SyncPhase::PreSync], -5, vec![Policy::HookFailed])
         );
-        let both = meta(&[(HELM_HOOK, "pre-install"), (HOOK, "PostSync"), (WAVES[0], "2"), (WAVES[1], "-5")]);
+        let both =
+            meta(&[(HELM_HOOK, "pre-install"), (HOOK_ANNOTATION, "PostSync"), (WAVES[0], "2"), (WAVES[1], "-5")]);
         assert_eq!((HookSpec(&both).phases(), HookSpec(&both).wave()), (vec![SyncPhase::PostSync], 2));
-        assert!(!HookSpec(&meta(&[(HOOK, "Skip")])).is_hook());
+        assert!(!HookSpec(&meta(&[(HOOK_ANNOTATION, "Skip")])).is_hook());
         assert!(!HookSpec(&meta(&[(HELM_HOOK, "crd-install")])).is_hook());
     }
 
     #[test]
     fn a_misspelt_word_is_ignored_and_named_with_its_nearest() {
-        let typos = meta(&[(HOOK, "PreSync,Postsync"), (POLICY, "HookFailure")]);
+        let typos = meta(&[(HOOK_ANNOTATION, "PreSync,Postsync"), (HOOK_POLICY_ANNOTATION, "HookFailure")]);
         assert_eq!(HookSpec(&typos).policies(), [Policy::BeforeHookCreation]);
         assert_eq!(
             HookSpec(&typos).misspellings(),

@@ -60,7 +60,7 @@ impl Span {
         let (created, start) = (run.created(), self.operation_start);
         if self.until.is_some_and(|until| created > until) {
             None
-        } else if created < start && (created < start - SKEW || run.ended().is_some_and(|ended| ended <= start)) {
+        } else if created < start && (start - created > SKEW || run.ended().is_some_and(|ended| ended <= start)) {
             (!run.gone).then_some(Origin::EarlierOperation)
         } else if self.after.is_some_and(|after| created <= after) {
             Some(Origin::EarlierAttempt)
@@ -150,7 +150,7 @@ fn never_applied(case: &Case, state: &OperationState, recorded: &[Step]) -> Vec<
 pub fn of_deletion(case: &Case, journal: &Journal, since: Time) -> Vec<Step> {
     let listed = case.app.status.resources.iter().filter(|each| each.hook).map(|each| each.id.clone());
     let ids = journal.runs.iter().map(|run| run.id()).chain(listed).unique();
-    let runs = ids.flat_map(|id| runs_of(case, journal, &id).0).filter(|run| run.created() >= since - SKEW);
+    let runs = ids.flat_map(|id| runs_of(case, journal, &id).0).filter(|run| since - run.created() <= SKEW);
     let step = |run: Run| Some(Step::seen(run.spec().phases().into_iter().find(SyncPhase::is_deletion)?, run));
     runs.sorted_by_key(Run::created).filter_map(step).collect()
 }

@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 
-use super::{Diagnosis, agree, listing, names, open, quote, shared_why, with_cause};
+use super::{Diagnosis, UNDER_WAY, agree, listing, names, open, quote, shared_why, with_cause};
 use crate::{
     api::argo::{SyncState, set::Turn},
     model::{Finding, Link, State},
     systems::argo::set::{
-        hold::{cannot_compare, has_new_revision, is_syncing, last_activity},
+        hold::{has_new_revision, last_activity},
         member::Member,
-        patience::{TO_SETTLE, is_over},
+        patience::TO_SETTLE,
         plans::sync_offer,
         rollout::{Machine, Order, Rollout},
     },
@@ -25,15 +25,15 @@ pub fn find(rollout: &Rollout, world: &World, found: &mut Diagnosis) {
         let Some(row) = &member.row else { continue };
         let app = member.facts();
         let had_its_turn = member.turn() == &Turn::Healthy;
-        if let Some(app) = app.filter(|app| had_its_turn && app.sync == SyncState::OutOfSync && !is_syncing(app)) {
+        if let Some(app) = app.filter(|app| had_its_turn && app.sync == SyncState::OutOfSync && !app.is_syncing()) {
             let gets_another = rollout.machine == Machine::ByDrift
                 || has_new_revision(member, app)
-                || !is_over(last_activity(member), TO_SETTLE, world);
+                || !world.is_past_grace(last_activity(member), TO_SETTLE);
             if gets_another { &mut restarting } else { &mut unsynced }.push(member);
         } else if row.state(now).is_problem() {
             // Until its turn an app is meant to be behind, and the rollout may well mend what is wrong with it.
             let is_meant =
-                rollout.order == Order::Steps && !had_its_turn && app.is_some_and(|app| !cannot_compare(app));
+                rollout.order == Order::Steps && !had_its_turn && app.is_some_and(|app| !app.cannot_be_compared());
             troubled.extend((!is_meant).then_some(member));
         }
     }
@@ -50,7 +50,7 @@ pub fn find(rollout: &Rollout, world: &World, found: &mut Diagnosis) {
     let holds_up_the_rest = rollout.order != Order::Steps;
     if holds_up_the_rest { &mut found.stops } else { &mut found.remarks }.extend(troubles(rollout, troubled, world));
     if !found.stops.is_empty() {
-        found.waits.retain(|finding| finding.code != "rollout-under-way");
+        found.waits.retain(|finding| finding.code != UNDER_WAY);
     }
     found.remarks.extend(strays(rollout));
 }

@@ -4,7 +4,10 @@ use itertools::Itertools;
 
 use super::{Diagnosis, agree, listing, names, open, quote, shared_why, with_cause};
 use crate::{
-    api::argo::SyncState,
+    api::{
+        Live,
+        argo::{Application, OperationState, SyncState},
+    },
     model::{Finding, Link, Severity, State},
     systems::argo::set::{
         controllers::Controllers,
@@ -123,9 +126,8 @@ impl Held<'_> {
     }
 
     fn stuck(&self) -> Finding {
-        let operation =
-            self.first.app(self.world).and_then(|app| Some(app.status.operation_state.as_ref()?.message.clone()));
-        if operation.is_some_and(|message| message.contains("blocked by sync window")) {
+        let is_parked = |app: Live<Application>| app.running().is_some_and(OperationState::is_parked_by_window);
+        if self.first.app(self.world).is_some_and(is_parked) {
             let next =
                 "Wait for the window, or change it. Do not terminate: the sync would stay Terminating until then.";
             return self

@@ -11,9 +11,9 @@ use crate::{
     model::{Finding, Link, Severity, State},
     systems::argo::set::{
         controllers::Controllers,
-        hold::{Hold, is_syncing, last_activity},
+        hold::{Hold, last_activity},
         member::Member,
-        patience::{TO_ACT, has_lasted, is_over},
+        patience::TO_ACT,
         rollout::{Order, Rollout, Set, stops_the_pass},
     },
     text,
@@ -30,7 +30,7 @@ pub fn find(rollout: &Rollout, world: &World, found: &mut Diagnosis) {
     match &rollout.error {
         Some(condition) => reported(rollout, condition, found),
         None if set.status.conditions.is_empty() && set.status.entries.is_empty() => {
-            let is_late = is_over(set.meta().creation_timestamp, TO_ACT, world);
+            let is_late = world.is_past_grace(set.meta().creation_timestamp, TO_ACT);
             match silence(set, "has never processed this set", is_late, world) {
                 Some(silent) => found.stops.push(silent),
                 None => found.waits.push(Finding::new(
@@ -41,7 +41,7 @@ pub fn find(rollout: &Rollout, world: &World, found: &mut Diagnosis) {
             }
         }
         None if rollout.is_refreshing() => {
-            let is_late = is_over(rollout.timeline.refresh_seen.or(Some(world.now())), TO_ACT, world);
+            let is_late = world.is_past_grace(rollout.timeline.refresh_seen.or(Some(world.now())), TO_ACT);
             match silence(set, "has not answered a refresh", is_late, world) {
                 Some(silent) => found.stops.push(silent),
                 None => found.waits.push(Finding::new(REFRESH_PENDING, State::Progressing, "A refresh is pending")),
@@ -119,7 +119,7 @@ fn stall(rollout: &Rollout, world: &World) -> Option<Finding> {
     let step = rollout.current_step()?;
     let strays = rollout.unmatched.iter().filter(|stray| step.number == 1 && stray.turn().takes_slot());
     let mut unfinished = step.members.iter().filter(|member| !member.is_finished).chain(strays);
-    if unfinished.any(|member| member.facts().is_none_or(|app| is_syncing(app) || app.health == Health::Progressing)) {
+    if unfinished.any(|member| member.facts().is_none_or(|app| app.is_syncing() || app.health == Health::Progressing)) {
         return None;
     }
     let since = rollout.members().filter_map(last_activity).max();
@@ -130,9 +130,9 @@ fn stall(rollout: &Rollout, world: &World) -> Option<Finding> {
         let finding = Finding::new("step-closed", State::Failed, with_cause(summary, &cause))
             .next("Fix what the message names. The Generators tab runs the generators, to find the missing app.")
             .link(Link::tab(rollout.set.key().clone(), "Generators"));
-        return is_over(since, TO_ACT, world).then_some(finding);
+        return world.is_past_grace(since, TO_ACT).then_some(finding);
     }
-    silence(&rollout.set, &format!("is not moving step {} on", step.number), has_lasted(since, TO_ACT, world), world)
+    silence(&rollout.set, &format!("is not moving step {} on", step.number), world.has_lasted(since, TO_ACT), world)
 }
 
 fn spec_loop(rollout: &Rollout, world: &World) -> Option<Finding> {
@@ -162,7 +162,7 @@ pub fn deletion(rollout: &Rollout, world: &World, found: &mut Diagnosis) {
     } else {
         ("set-deleting", "Being deleted")
     };
-    let is_late = is_over(set.meta().deletion_timestamp, TO_DELETE, world);
+    let is_late = world.is_past_grace(set.meta().deletion_timestamp, TO_DELETE);
     let stuck = going.iter().find(|member| member.state(world.now()).is_problem());
     let is_stuck =
         is_late && (stuck.is_some() || !going.is_empty() && world.is_snapshot() || rollout.members().next().is_none());

@@ -7,21 +7,23 @@ mod order;
 mod strategy;
 
 pub use controller::REFRESH_PENDING;
+use itertools::Itertools;
 pub use order::tracks_same_refs;
 
 use super::{
     Progress, Standing,
-    hold::is_syncing,
     member::Member,
-    patience::{TO_TELL, is_over},
+    patience::TO_TELL,
     rollout::{Depth, Order, Rollout, Set, lasting_error},
 };
 use crate::{
     model::{Finding, Link, State, Time, Unread},
-    systems::argo::app,
+    systems::argo::app::{self, AppFacts},
     text,
     world::World,
 };
+
+const UNDER_WAY: &str = "rollout-under-way";
 
 #[derive(Default)]
 pub struct Diagnosis {
@@ -56,9 +58,8 @@ impl Diagnosis {
 
     /// The stops, then the rest with the worst first.
     pub fn into_findings(self) -> Vec<Finding> {
-        let mut rest = [self.waits, self.remarks].concat();
-        rest.sort_by_key(|finding| finding.state);
-        [self.stops, rest].concat()
+        let rest = self.waits.into_iter().chain(self.remarks).sorted_by_key(|finding| finding.state);
+        self.stops.into_iter().chain(rest).collect()
     }
 
     pub fn progress(&self) -> Progress {
@@ -111,11 +112,13 @@ fn under_way(rollout: &Rollout, world: &World) -> Option<Finding> {
     let (active, idle): (Vec<_>, Vec<_>) = step
         .members
         .iter()
-        .filter(|member| !member.is_finished || rollout.current.is_none() && member.facts().is_some_and(is_syncing))
-        .partition(|member| member.turn().takes_slot() || member.facts().is_some_and(is_syncing));
+        .filter(|member| {
+            !member.is_finished || rollout.current.is_none() && member.facts().is_some_and(AppFacts::is_syncing)
+        })
+        .partition(|member| member.turn().takes_slot() || member.facts().is_some_and(AppFacts::is_syncing));
     let is_moving = active.iter().all(|member| member.state(world.now()) == State::Progressing);
     // A quick sync changes its why several times a second.
-    let is_slow = is_over(active.iter().filter_map(|member| member.since()).min(), TO_TELL, world);
+    let is_slow = world.is_past_grace(active.iter().filter_map(|member| member.since()).min(), TO_TELL);
     let cause = if is_moving && is_slow { shared_why(&active, world) } else { String::new() };
     let awaited = if active.is_empty() { idle } else { active };
     let first = awaited.first()?;
@@ -125,7 +128,7 @@ fn under_way(rollout: &Rollout, world: &World) -> Option<Finding> {
         None => format!("{tally} Synced and Healthy"),
     };
     let summary = with_cause(format!("{place}, waiting for {}", names(&awaited)), &cause);
-    Some(Finding::new("rollout-under-way", State::Progressing, summary).link(open(first)))
+    Some(Finding::new(UNDER_WAY, State::Progressing, summary).link(open(first)))
 }
 
 /// `a`, or `a and 3 more`.
@@ -164,7 +167,7 @@ fn open(member: &Member) -> Option<Link> {
 /// Adds the app's own diagnosis to a finding about it.
 fn quote(mut finding: Finding, member: &Member, rollout: &Rollout, world: &World) -> Finding {
     finding.link = finding.link.or_else(|| open(member));
-    let key = member.key().filter(|_| rollout.depth == Depth::Page);
+    let key = member.key().filter(|_| rollout.depth == Depth::Full);
     let own = key.map(|key| world.existing(key).and_then(|object| app::diagnose(&object, world)));
     for (rank, own) in own.into_iter().flatten().flatten().take(3).enumerate() {
         if !finding.summary.contains(&own.summary) {

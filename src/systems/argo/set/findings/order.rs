@@ -14,7 +14,6 @@ use crate::{
     systems::argo::{
         app::AppFacts,
         set::{
-            hold::is_syncing,
             member::Member,
             plans::restart_offer,
             rollout::{Order, Rollout},
@@ -93,7 +92,7 @@ fn has_deployed(app: &AppFacts) -> bool {
 
 /// Whether `one` began to deploy a revision that `other` lacks after `other` last looked.
 fn deploys_unseen(one: &AppFacts, other: &AppFacts) -> bool {
-    (one.ran_revision || is_syncing(one)) && one.revision != other.revision && one.started_at >= other.reconciled_at
+    (one.ran_revision || one.is_syncing()) && one.revision != other.revision && one.started_at >= other.reconciled_at
 }
 
 fn overtook(later: Placed, earlier: Placed) -> bool {
@@ -103,7 +102,7 @@ fn overtook(later: Placed, earlier: Placed) -> bool {
         && existed
         && later.app.revision == earlier.app.revision
         && (has_deployed(later.app) && later.app.sync == SyncState::Synced
-            || later.app.ran_revision && is_syncing(later.app))
+            || later.app.ran_revision && later.app.is_syncing())
 }
 
 fn confirmed<'a>(pairs: &[Pair<'a>], world: &World) -> Option<Pair<'a>> {

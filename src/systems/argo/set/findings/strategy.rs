@@ -3,7 +3,7 @@
 use super::{Diagnosis, agree, listing, names};
 use crate::{
     api::argo::set::ROLLING_SYNC,
-    model::{Finding, Severity, State},
+    model::{Finding, State},
     systems::argo::set::{
         controllers::{Controllers, PROGRESSIVE_KEY},
         hold::Hold,
@@ -44,19 +44,14 @@ fn flag_off(rollout: &Rollout, world: &World) -> Finding {
             format!("Check {PROGRESSIVE_KEY} in argocd-cmd-params-cm, and restart the controller after changing it."),
         ),
     };
-    let keeps_auto_sync = rollout.members().any(|member| member.facts().is_some_and(|app| app.auto_sync));
-    Finding::new("progressive-syncs-off", State::Attention, summary)
-        .evidence(if rollout.set.status.entries.is_empty() {
-            "The set has steps and apps, but no entries."
-        } else {
-            ""
-        })
-        .evidence(if keeps_auto_sync {
-            "Its apps still have auto-sync, so a commit reaches all of them at once."
-        } else {
-            ""
-        })
-        .next(next)
+    let mut finding = Finding::new("progressive-syncs-off", State::Attention, summary).next(next);
+    if rollout.set.status.entries.is_empty() {
+        finding = finding.evidence("The set has steps and apps, but no entries.");
+    }
+    if rollout.members().any(|member| member.facts().is_some_and(|app| app.auto_sync)) {
+        finding = finding.evidence("Its apps still have auto-sync, so a commit reaches all of them at once.");
+    }
+    finding
 }
 
 fn misspelt(rollout: &Rollout) -> Option<Finding> {
@@ -85,16 +80,11 @@ fn suspended(rollout: &Rollout) -> Option<Finding> {
     (!is_told).then(|| brake.finding(&rollout.set, summary.to_owned()))
 }
 
-/// Worth a warning, but no reason to call the set a problem.
-fn caution(code: &'static str, summary: String) -> Finding {
-    Finding::new(code, State::Ok, summary).severity(Severity::Warning)
-}
-
 fn misread_limit(step: &Step) -> Option<Finding> {
     let written = step.rule.max_update.as_ref().filter(|max| max.is_misread())?;
     let summary =
         format!("Step {} runs one app at a time: maxUpdate is the string {written}, which means 1", step.number);
-    Some(caution("max-update-string", summary).next("Write an integer without quotes, or a percentage."))
+    Some(Finding::caution("max-update-string", summary).next("Write an integer without quotes, or a percentage."))
 }
 
 fn unsupported_operator(step: &Step) -> Option<Finding> {
@@ -102,7 +92,7 @@ fn unsupported_operator(step: &Step) -> Option<Finding> {
     let (number, operator, key) = (step.number, &expression.operator, &expression.key);
     let summary =
         format!("Step {number} uses the operator \"{operator}\", which matches only apps without the label {key}");
-    Some(caution("step-operator", summary).next("Steps know only In and NotIn."))
+    Some(Finding::caution("step-operator", summary).next("Steps know only In and NotIn."))
 }
 
 fn overlap(step: &Step) -> Option<Finding> {
@@ -111,5 +101,5 @@ fn overlap(step: &Step) -> Option<Finding> {
     let (matches, runs) = (agree(&members, "matches", "match"), agree(&members, "runs", "run"));
     let summary = format!("{} {matches} steps {first} and {later}, and {runs} in step {first}", names(&members));
     let next = "Narrow the earlier step's expressions if the later step was meant.";
-    Some(caution("several-steps", summary).evidence(listing(&members)).next(next))
+    Some(Finding::caution("several-steps", summary).evidence(listing(&members)).next(next))
 }

@@ -1,6 +1,12 @@
 //! What a sync by hand does to the rollout that its app is part of.
 
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
+
 use itertools::Itertools;
+use serde::Deserialize;
 
 use super::restart_offer;
 use crate::{
@@ -8,12 +14,12 @@ use crate::{
         Live,
         argo::{
             Application,
-            set::{AppEntry, Turn},
+            set::{AppEntry, ApplicationSet, Turn},
+            short_revisions,
         },
     },
     model::{Offer, Read, Str},
     systems::argo::set::{findings::tracks_same_refs, rollout::Set, turn::rolling_set},
-    text,
     world::World,
 };
 
@@ -29,13 +35,36 @@ pub struct Advice {
     pub is_rolling: bool,
 }
 
+/// What the advice needs of a set's entries. A bulk plan asks for every app, so this is made once, as the set decodes.
+#[derive(Deserialize)]
+#[serde(from = "ApplicationSet")]
+struct Standings {
+    /// The numbers of the steps with an app that is not Healthy.
+    unfinished: BTreeSet<usize>,
+    /// For each list of target revisions the first few entries that have it, by step and name.
+    witnesses: Vec<(usize, Arc<AppEntry>)>,
+}
+
+impl From<ApplicationSet> for Standings {
+    fn from(set: ApplicationSet) -> Self {
+        let stepped = || set.status.entries.iter().filter_map(|entry| Some((entry.step_number()?, entry)));
+        let mut counts = HashMap::new();
+        let is_among_first = |(_, entry): &(usize, &Arc<AppEntry>)| {
+            *counts.entry(entry.target_revisions.clone()).and_modify(|count| *count += 1).or_insert(1) <= MOST_WITNESSES
+        };
+        let witnesses = stepped().sorted_by_key(|&(step, entry)| (step, &entry.application)).filter(is_among_first);
+        Self {
+            unfinished: stepped().filter(|(_, entry)| entry.status != Turn::Healthy).map(|(step, _)| step).collect(),
+            witnesses: witnesses.map(|(step, entry)| (step, entry.clone())).collect(),
+        }
+    }
+}
+
 /// `revisions` are those chosen for the sync; with none, it deploys those last compared.
-///
-/// A bulk plan asks this for every app, so it goes by the set's entries and joins no rows.
 pub fn manual_sync_advice(app: &Live<Application>, revisions: &[String], world: &World) -> Read<Advice> {
     let Some(set) = rolling_set(&app.object, world)? else { return Ok(Advice::default()) };
     let mut advice = Advice { is_rolling: true, ..Advice::default() };
-    let entries = || set.status.entries.iter().filter_map(|entry| Some((entry.step_number()?, &**entry)));
+
     let name = set.name();
     let Some(step) = set.status.entry(app.name()).and_then(|entry| entry.step_number()) else {
         advice
@@ -43,22 +72,22 @@ pub fn manual_sync_advice(app: &Live<Application>, revisions: &[String], world: 
             .push(format!("It is in no step of {name}, yet takes one of step 1's slots until it is Healthy."));
         return Ok(advice);
     };
-    let unfinished = || entries().filter(|(_, entry)| entry.status != Turn::Healthy).map(|(step, _)| step);
-    if let Some(open) = unfinished().min().filter(|&open| open < step) {
+    let standings = set.object.decode::<Standings>()?;
+    if let Some(open) = standings.unfinished.range(..step).next() {
         advice.warnings.push(format!(
             "This bypasses the order of {name}: the app is in step {step}, and step {open} has not finished."
         ));
     }
-    let wanted = wanted(app, revisions);
-    let later = unfinished().filter(|&later| later > step).min();
-    let earlier = entries().filter(|&(earlier, entry)| earlier < step && entry.target_revisions != wanted);
+    let wanted = app.status.sync.revisions.overridden_by(revisions);
+    let later = standings.unfinished.iter().find(|&&later| later > step);
+    let earlier = standings.witnesses.iter().take_while(|(earlier, _)| *earlier < step);
     if let Some((behind, ran)) = step_behind(app, &wanted, earlier, &set, world)? {
         let opens =
             later.map(|later| format!(" Once it is Healthy, step {later} opens and deploys the newest commit too."));
         advice.warnings.push(format!(
             "This deploys {}, a revision that step {behind} of {name} never ran (it is at {ran}).{} \
              The safe way is `syncdeck refresh appset/{name} --apps`, which starts the rollout again in order.",
-            short(&wanted),
+            short_revisions(&wanted),
             opens.unwrap_or_default(),
         ));
         advice.instead = Some(restart_offer(&set));
@@ -66,7 +95,7 @@ pub fn manual_sync_advice(app: &Live<Application>, revisions: &[String], world: 
         advice.warnings.push(format!(
             "When step {step} of {name} is done, step {later} deploys the newest commit, even one that no earlier step ran. \
              If anything was committed after {}, run `syncdeck refresh appset/{name} --apps` instead.",
-            short(&wanted),
+            short_revisions(&wanted),
         ));
         // Its fix is most often a commit, which even a refresh of this app alone would send out of order.
         let has_failed = app.status.operation_state.as_ref().is_some_and(|state| state.phase.is_failure());
@@ -75,30 +104,17 @@ pub fn manual_sync_advice(app: &Live<Application>, revisions: &[String], world: 
     Ok(advice)
 }
 
-/// A source with no revision chosen keeps the one last compared.
-fn wanted(app: &Application, chosen: &[String]) -> Vec<Str> {
-    let compared = app.status.sync.revisions.all();
-    let at = |index| {
-        chosen.get(index).filter(|it: &&String| !it.is_empty()).map(Str::from).or_else(|| compared.get(index).cloned())
-    };
-    (0..compared.len().max(chosen.len())).filter_map(at).collect()
-}
-
-fn short(revisions: &[Str]) -> String {
-    revisions.iter().map(|revision| text::short_revision(revision)).collect::<Vec<_>>().join(",")
-}
-
 /// The earliest step that follows the same branch and has not run these revisions, and the revision that it is at.
 fn step_behind<'a>(
     app: &Application,
     wanted: &[Str],
-    earlier: impl Iterator<Item = (usize, &'a AppEntry)>,
+    earlier: impl Iterator<Item = &'a (usize, Arc<AppEntry>)>,
     set: &Set,
     world: &World,
 ) -> Read<Option<(usize, String)>> {
-    let witnesses = earlier.k_smallest_by_key(MOST_WITNESSES, |&(step, entry)| (step, &entry.application));
+    let witnesses = earlier.filter(|(_, entry)| entry.target_revisions != wanted).take(MOST_WITNESSES);
     let read: Vec<_> = witnesses
-        .map(|(step, entry)| (step, world.get::<Application>(&set.meta().namespace, &entry.application)))
+        .map(|(step, entry)| (*step, world.get::<Application>(&set.meta().namespace, &entry.application)))
         .collect();
     for (step, witness) in read {
         let Some(witness) = witness?.filter(|witness| tracks_same_refs(app, witness)) else { continue };

@@ -10,11 +10,8 @@ use crate::{
     api::argo::set::{MaxUpdate, StepRule},
     model::{Action, Finding, Link, Plan, Read, Request, Severity, State},
     systems::argo::{
-        app,
-        set::{
-            hold::is_syncing,
-            rollout::{Depth, Order, Rollout, Set},
-        },
+        app::{self, AppFacts},
+        set::rollout::{Depth, Order, Rollout, Set},
     },
     text,
     world::World,
@@ -95,7 +92,7 @@ pub fn suspend(set: &Set, world: &World) -> Read<Plan> {
     }
     plan.warnings.extend(undone_by_git(set, world));
     let limit = |rule: &StepRule| if rule.is_gate() { rule.max_update.clone() } else { Some(MaxUpdate::Count(0)) };
-    write(&mut plan, set, limit, json!(json!(suspension).to_string()), world)?;
+    write(&mut plan, set, limit, Some(json!(suspension).to_string()), world)?;
     Ok(plan.audited("ResourceUpdated", "suspended the rollout"))
 }
 
@@ -119,7 +116,7 @@ pub fn resume(set: &Set, world: &World) -> Read<Plan> {
         plan.effects.push(format!("The rollout goes on at once in step {}, with {left} to go there.", step.number));
     }
     let limit = |rule: &StepRule| suspension.closed(rule).map_or(&rule.max_update, |closed| &closed.max_update).clone();
-    write(&mut plan, set, limit, Value::Null, world)?;
+    write(&mut plan, set, limit, None, world)?;
     Ok(plan.audited("ResourceUpdated", "resumed the rollout"))
 }
 
@@ -128,7 +125,7 @@ fn write(
     plan: &mut Plan,
     set: &Set,
     limit: impl Fn(&StepRule) -> Option<MaxUpdate>,
-    annotation: Value,
+    annotation: Option<String>,
     world: &World,
 ) -> Read<()> {
     let whole: Value = set.object.parse_as()?;
@@ -155,7 +152,7 @@ fn tell_flight(plan: &mut Plan, rollout: &Rollout) {
         plan.refusals.push("The controller ignores this set's steps, so the brake would hold nothing.".into());
     }
     let flying: Vec<_> =
-        rollout.members().filter(|it| it.turn().takes_slot() || it.facts().is_some_and(is_syncing)).collect();
+        rollout.members().filter(|it| it.turn().takes_slot() || it.facts().is_some_and(AppFacts::is_syncing)).collect();
     match flying.len() {
         0 => plan.effects.push("No app is in flight.".into()),
         count => plan.warnings.push(format!(

@@ -15,8 +15,8 @@ use super::{
 };
 use crate::{
     api::{
-        Object,
-        argo::{REFRESH_ANNOTATION, set::SET_REFRESH_ANNOTATION},
+        Object, Typed,
+        argo::{Application, REFRESH_ANNOTATION, set::SET_REFRESH_ANNOTATION},
     },
     model::{Action, Consent, Location, Offer, Plan, Read, Request},
     systems::argo::generators,
@@ -103,10 +103,12 @@ fn refresh_with_apps(set: &Set, hard: bool, action: &Action, world: &World) -> R
     let (mut plan, rollout) = (plan?, rollout?);
     let groups = rollout.steps.iter().map(|step| keys(&step.members)).chain([keys(&rollout.unmatched)]);
     let of_set = std::mem::take(&mut plan.requests);
+    let collection = world.locate(&world.refer(Application::TYPE, &set.meta().namespace, ""))?;
     for apps in groups.filter(|apps| !apps.is_empty()) {
         plan.pauses.extend(Some(plan.requests.len()).filter(|&sent| sent > 0));
         for app in apps {
-            plan.requests.push(annotate(world.locate(&app)?, REFRESH_ANNOTATION, if hard { "hard" } else { "normal" }));
+            let location = Location { name: app.name, ..collection.clone() };
+            plan.requests.push(annotate(location, REFRESH_ANNOTATION, if hard { "hard" } else { "normal" }));
         }
     }
     plan.title = format!("Refresh {} and its {}", set.name(), text::plural(plan.requests.len(), "app"));

@@ -3,7 +3,7 @@
 use std::str::Chars;
 
 /// Deeper alternatives make a pattern bad, which bounds the recursion.
-const MAX_NESTING: usize = 32;
+const MOST_NESTING: usize = 32;
 
 /// Whether the pattern matches all of the text. A bad pattern matches nothing.
 pub fn matches(pattern: &str, text: &str) -> bool {
@@ -44,7 +44,7 @@ impl Matcher<'_> {
     }
 
     fn alternatives(&mut self, before: &Reached, depth: usize) -> Option<Reached> {
-        if depth > MAX_NESTING {
+        if depth > MOST_NESTING {
             return None;
         }
         let mut union = vec![false; before.len()];

@@ -14,8 +14,8 @@ use crate::{
     api::{
         Live,
         argo::{
-            Application, Destination,
-            project::{AppProject, GlobalProject, SyncWindow, WindowKind, go_duration},
+            Application, Destination, go_duration,
+            project::{AppProject, GlobalProject, SyncWindow, WindowKind},
         },
     },
     model::{Read, Time, Unread},
@@ -24,7 +24,7 @@ use crate::{
 };
 
 /// How many starts and ends of windows are tried in search of an opening.
-const MAX_CHANGES: usize = 1000;
+const MOST_CHANGES: usize = 1000;
 
 /// Why syncs are blocked. It displays as a clause.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -111,7 +111,7 @@ fn closed(windows: &[Window], manual: bool, now: Time) -> Option<Closed> {
     let state = if blockers.first()?.rule.kind == WindowKind::Deny { "is active" } else { "is closed" };
     let cause = blockers.iter().map(|window| format!("{window} {state}")).join(", and ");
     let changes = std::iter::successors(next_change(windows, now), |&time| next_change(windows, time));
-    let opens = changes.take(MAX_CHANGES).find(|&time| self::blockers(windows, manual, time).is_empty());
+    let opens = changes.take(MOST_CHANGES).find(|&time| self::blockers(windows, manual, time).is_empty());
     Some(Closed { opens, cause, now })
 }
 

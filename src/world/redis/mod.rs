@@ -1,25 +1,16 @@
 //! Reads what the application controller caches in Redis: each app's comparison and its resource tree.
-//!
-//! The same Redis holds Secrets in the clear under other keys. So this module sends only `GET` and `AUTH`, and builds
-//! its keys from [`Key`] alone.
+
+mod connection;
 
 use std::{
     hash::{Hash, Hasher},
-    io::Read as _,
     marker::PhantomData,
     sync::Arc,
     time::Duration,
 };
 
-use flate2::read::GzDecoder;
-use redis::{AsyncConnectionConfig, RedisConnectionInfo, RedisError, aio::MultiplexedConnection};
-use serde::{Deserialize, de::DeserializeOwned};
-use tokio::{
-    io::{AsyncRead, AsyncWrite},
-    net::TcpStream,
-    sync::Semaphore,
-    task::JoinSet,
-};
+use connection::{Connection, Key, Route, Server};
+use serde::Deserialize;
 
 use super::{Probe, Query, World, argo::Installation};
 use crate::{
@@ -32,17 +23,9 @@ use crate::{
     model::{Read, Ref, Str, Unread},
 };
 
-const PORT: u16 = 6379;
-/// The version of the cache's format, which is not Argo CD's.
-const FORMAT: &str = "1.8.3";
-const PATIENCE: Duration = Duration::from_secs(20);
-const MOST_BYTES: u64 = 128 << 20;
 const MOST_SHARDS: u32 = 1000;
 /// In order of preference: in an HA installation only the proxy knows which replica leads.
 const POD_NAMES: [&str; 2] = ["argocd-redis-ha-haproxy", "argocd-redis"];
-
-/// Each connection may be a port-forward, which the API server must carry.
-static CONNECTIONS: Semaphore = Semaphore::const_new(4);
 
 /// One resource of a comparison. Each state is JSON, and `null` for none.
 #[derive(Default, Deserialize)]
@@ -88,20 +71,6 @@ pub struct Wanted {
 pub struct Cache<'a> {
     world: World<'a>,
     server: Server,
-}
-
-/// Has no `Debug`, so that the password cannot reach a message.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Server {
-    route: Route,
-    /// Or why there is none.
-    password: Result<String, String>,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Route {
-    Direct(String),
-    Forward(Ref),
 }
 
 impl<'a> Cache<'a> {
@@ -180,7 +149,7 @@ impl<T: Digest> Probe for Comparisons<T> {
 
     async fn run(&self, cluster: &Cluster) -> Read<Self::Answer> {
         let (server, apps) = &self.question;
-        let _turn = CONNECTIONS.acquire().await;
+
         let mut connection = Connection::open(server, cluster).await?;
         let mut answers = Vec::new();
         for app in apps {
@@ -203,7 +172,7 @@ impl Probe for Tree {
 
     async fn run(&self, cluster: &Cluster) -> Read<Self::Answer> {
         let Self(server, instance) = self;
-        let _turn = CONNECTIONS.acquire().await;
+
         let mut connection = Connection::open(server, cluster).await?;
         let mut tree: Shard = connection.entry(Key::Tree(instance, 0)).await?.decode()?;
         for shard in 1..tree.shards_count.min(MOST_SHARDS) {
@@ -211,116 +180,4 @@ impl Probe for Tree {
         }
         Ok(tree.nodes)
     }
-}
-
-#[derive(Clone, Copy)]
-enum Key<'a> {
-    Comparison(&'a str),
-    Tree(&'a str, u32),
-}
-
-impl std::fmt::Display for Key<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Comparison(app) => write!(f, "app|managed-resources|{app}|{FORMAT}"),
-            Self::Tree(app, 0) => write!(f, "app|resources-tree|{app}|{FORMAT}"),
-            Self::Tree(app, shard) => write!(f, "app|resources-tree|{app}|{shard}|{FORMAT}"),
-        }
-    }
-}
-
-enum Stored {
-    Gzip(Vec<u8>),
-    Plain(Vec<u8>),
-    Missing,
-}
-
-impl Stored {
-    fn decode<T: DeserializeOwned>(self) -> Read<T> {
-        let broken =
-            |cause: &dyn std::fmt::Display| Unread::Failed(format!("the entry in Redis does not decode: {cause}"));
-        let json = match self {
-            Self::Plain(json) => json,
-            Self::Gzip(packed) => {
-                let mut json = Vec::new();
-                GzDecoder::new(&packed[..])
-                    .take(MOST_BYTES + 1)
-                    .read_to_end(&mut json)
-                    .map_err(|error| broken(&error))?;
-                json
-            }
-            Self::Missing => {
-                return Err(Unread::Missing(
-                    "its key is missing from Redis; a refresh does not bring it back, the next change to the app does"
-                        .into(),
-                ));
-            }
-        };
-        if json.len() as u64 > MOST_BYTES {
-            return Err(broken(&format_args!("it is over {} MiB", MOST_BYTES >> 20)));
-        }
-        // The parser's own message can quote the text, which may be a manifest.
-        serde_json::from_slice(&json)
-            .map_err(|error| broken(&format_args!("unexpected JSON at column {}", error.column())))
-    }
-}
-
-struct Connection<'a> {
-    redis: MultiplexedConnection,
-    server: &'a Server,
-    /// Drives the socket, until this is dropped.
-    _driver: JoinSet<()>,
-}
-
-impl<'a> Connection<'a> {
-    async fn open(server: &'a Server, cluster: &Cluster) -> Read<Self> {
-        match &server.route {
-            Route::Forward(pod) => Self::over(cluster.port_forward(pod, PORT).await?, server).await,
-            Route::Direct(address) => {
-                let connected = tokio::time::timeout(PATIENCE, TcpStream::connect(address)).await;
-                let stream = connected.unwrap_or_else(|late| Err(late.into()));
-                Self::over(
-                    stream.map_err(|error| Unread::Failed(format!("cannot reach Redis at {address}: {error}")))?,
-                    server,
-                )
-                .await
-            }
-        }
-    }
-
-    async fn over(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static, server: &'a Server) -> Read<Self> {
-        let quiet = RedisConnectionInfo::default().set_skip_set_lib_name();
-        let config = AsyncConnectionConfig::new().set_response_timeout(Some(PATIENCE));
-        let (redis, driver) = MultiplexedConnection::new_with_config(&quiet, stream, config).await.map_err(failed)?;
-        let mut task = JoinSet::new();
-        task.spawn(driver);
-        Ok(Self { redis, server, _driver: task })
-    }
-
-    async fn entry(&mut self, key: Key<'_>) -> Read<Stored> {
-        Ok(match self.get(&format!("{key}.gz")).await? {
-            Some(packed) => Stored::Gzip(packed),
-            None => self.get(&key.to_string()).await?.map_or(Stored::Missing, Stored::Plain),
-        })
-    }
-
-    /// The password goes only to a server that asks for one.
-    async fn get(&mut self, key: &str) -> Read<Option<Vec<u8>>> {
-        let mut get = redis::cmd("GET");
-        get.arg(key);
-        match get.query_async(&mut self.redis).await {
-            Err(error) if error.code() == Some("NOAUTH") => {
-                let password = self.server.password.as_ref();
-                let password = password.map_err(|why| Unread::Failed(format!("Redis wants a password, and {why}")))?;
-                let accepted = redis::cmd("AUTH").arg(password).exec_async(&mut self.redis).await;
-                accepted.map_err(|_| Unread::failed("Redis did not accept the password in the Secret argocd-redis"))?;
-                get.query_async(&mut self.redis).await.map_err(failed)
-            }
-            answer => answer.map_err(failed),
-        }
-    }
-}
-
-fn failed(error: RedisError) -> Unread {
-    Unread::Failed(format!("Redis did not answer: {error}"))
 }
