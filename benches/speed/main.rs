@@ -4,12 +4,14 @@
 //! cargo bench -- race 1000 10000   # against k9s, sofka and kubectl, where they are on PATH
 //! cargo bench -- jobs              # every other feature, small and large
 //! cargo bench -- soak 60           # memory over so many minutes of churn
+//! cargo bench -- serve 10000       # only the server and its fleet, for a profiler
 //! ```
 
 mod fleet;
 mod jobs;
 mod measure;
 mod race;
+mod serve;
 mod soak;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/product/support/mod.rs"]
@@ -23,6 +25,7 @@ fn main() {
         Some("race") => race::run(&numbers, &words[1 + numbers.len()..]),
         Some("jobs") => jobs::run(&words[1..]),
         Some("soak") => soak::run(numbers.first().copied().unwrap_or(60)),
-        Some(other) => eprintln!("`{other}` is not race, jobs or soak"),
+        Some("serve") => serve::run(numbers.first().copied().unwrap_or(10_000)),
+        Some(other) => eprintln!("`{other}` is not race, jobs, soak or serve"),
     }
 }

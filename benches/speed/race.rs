@@ -18,7 +18,7 @@ use crate::{
 };
 
 const WINDOW: Duration = Duration::from_secs(10);
-const CHANGES_A_SECOND: u32 = 50;
+pub const CHANGES_A_SECOND: u32 = 50;
 const PEERS: [(&str, &str); 2] = [
     ("sofka", "--all-namespaces applications.argoproj.io"),
     ("k9s", "--context test --splashless --headless --all-namespaces --command applications.argoproj.io"),
