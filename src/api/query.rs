@@ -8,6 +8,7 @@ use crate::model::{Ref, Str, Type};
 const NAME: &str = "metadata.name";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[allow(unpredictable_function_pointer_comparisons, reason = "two addresses for one function would only cost a watch")]
 pub struct Query {
     pub ty: Type,
     /// Empty for all namespaces. A cluster-scoped kind ignores it.
@@ -15,6 +16,8 @@ pub struct Query {
     pub labels: Selector,
     /// Dotted paths and the values that they must have.
     pub fields: Vec<(Str, Str)>,
+    /// Shortens each object's JSON as it arrives, to what the reader needs. One that it cannot shorten stays whole.
+    pub abridge: Option<fn(&str) -> Option<String>>,
 }
 
 impl Query {
@@ -28,6 +31,10 @@ impl Query {
 
     pub fn labels(self, labels: Selector) -> Self {
         Self { labels, ..self }
+    }
+
+    pub fn abridged_by(self, abridge: fn(&str) -> Option<String>) -> Self {
+        Self { abridge: Some(abridge), ..self }
     }
 
     pub fn named(self, name: &str) -> Self {

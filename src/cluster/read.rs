@@ -100,7 +100,7 @@ impl Cluster {
         let mut meta = None;
         let take = |part: Part| {
             match part {
-                Part::Item(json) => each(self.object(&query.ty, json)?),
+                Part::Item(json) => each(self.listed(query, json)?),
                 Part::Field { key: "metadata", value } => {
                     meta = Some(serde_json::from_str(value).map_err(Fault::garbled)?)
                 }
@@ -112,7 +112,11 @@ impl Cluster {
         meta.ok_or_else(|| Fault::garbled("it is not a Kubernetes list"))
     }
 
-    pub(super) fn object(&self, ty: &Type, json: Box<str>) -> Result<Arc<Object>, Fault> {
+    pub(super) fn listed(&self, query: &Query, json: Box<str>) -> Result<Arc<Object>, Fault> {
+        self.object(&query.ty, query.abridge.and_then(|abridge| abridge(&json)).map_or(json, Box::from))
+    }
+
+    fn object(&self, ty: &Type, json: Box<str>) -> Result<Arc<Object>, Fault> {
         Object::parse(&self.context().name, ty, json).map(Arc::new).map_err(Fault::garbled)
     }
 }

@@ -9,6 +9,9 @@ use crate::{
     model::{Str, Time},
 };
 
+/// In the message of an operation that a sync window holds. Nothing else tells.
+pub const PARKED_BY_WINDOW: &str = "blocked by sync window";
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Operation {
@@ -112,9 +115,8 @@ impl OperationState {
         !self.phase.is_final() && self.finished_at.is_none() && self.retry_count > 0 && says_so
     }
 
-    /// Only the message tells that a sync window holds it.
     pub fn is_parked_by_window(&self) -> bool {
-        self.message.contains("blocked by sync window")
+        self.message.contains(PARKED_BY_WINDOW)
     }
 
     /// Only the message tells that `Prune=confirm` holds it.

@@ -15,10 +15,10 @@ fn hooks_and_resources_stand_in_the_order_that_they_ran() {
         applied,
     ];
     let resources = json!([{"kind": "Job", "name": "skipped"}, {"kind": "Service", "name": "web", "status": "OutOfSync", "syncWave": 2}]);
-    let app = with(syncing("Failed", "", json!(results)), json!({"status": {"resources": resources}}));
+    let app = merged(syncing("Failed", "", json!(results)), json!({"status": {"resources": resources}}));
     let annotations =
         json!({"argocd.argoproj.io/sync-wave": "1", "argocd.argoproj.io/hook-delete-policy": "HookSuceeded"});
-    let smoke = with(job("smoke", "Failed"), json!({"metadata": {"annotations": annotations}}));
+    let smoke = merged(job("smoke", "Failed"), json!({"metadata": {"annotations": annotations}}));
     let program = Program::from_objects(&[
         app,
         job("migrate", "Complete"),
@@ -58,11 +58,11 @@ fn a_terminated_hook_has_failed_whatever_its_entry_says() {
 fn delete_hooks_form_one_more_attempt() {
     let listed = json!({"group": "batch", "kind": "Job", "namespace": "shop", "name": "export", "hook": true});
     let deleting = json!({"metadata": {"deletionTimestamp": at(11)}, "status": {"resources": [listed]}});
-    let export = with(
+    let export = merged(
         job("export", ""),
         json!({"metadata": {"annotations": {"argocd.argoproj.io/hook": null, "helm.sh/hook": "pre-delete"}}}),
     );
-    let program = Program::from_objects(&[with(syncing("Succeeded", "", json!([])), deleting), export]);
+    let program = Program::from_objects(&[merged(syncing("Succeeded", "", json!([])), deleting), export]);
     let hook = program.json("hooks app/shop")["attempts"][1]["hooks"][0].take();
     assert_eq!((&hook["syncPhase"], &hook["result"]), (&json!("PreDelete"), &json!("Running")));
     assert_eq!(program.json("get app shop")[0]["why"], "being deleted: PreDelete hook export is running");

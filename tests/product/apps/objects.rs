@@ -2,20 +2,16 @@
 
 use serde_json::{Value, json};
 
+pub use crate::support::merged;
 use crate::support::{REVISION, app};
 
 pub fn at(second: u32) -> String {
     format!("2027-01-04T10:{:02}:{:02}Z", 10 + second / 60, second % 60)
 }
 
-pub fn with(mut object: Value, changes: Value) -> Value {
-    json_patch::merge(&mut object, &changes);
-    object
-}
-
 /// The app `shop`, deployed to the namespace `shop`.
 pub fn shop(changes: Value) -> Value {
-    with(app("shop", json!({"metadata": {"namespace": "argocd"}, "status": {"reconciledAt": at(30)}})), changes)
+    merged(app("shop", json!({"metadata": {"namespace": "argocd"}, "status": {"reconciledAt": at(30)}})), changes)
 }
 
 /// The app with an operation that began at second 10.
@@ -57,7 +53,7 @@ fn metadata(name: &str) -> Value {
 pub fn job(name: &str, end: &str) -> Value {
     let conditions =
         Vec::from_iter((!end.is_empty()).then(|| json!({"type": end, "status": "True", "lastTransitionTime": at(20)})));
-    let metadata = with(metadata(name), json!({"annotations": {"argocd.argoproj.io/hook": "PreSync"}}));
+    let metadata = merged(metadata(name), json!({"annotations": {"argocd.argoproj.io/hook": "PreSync"}}));
     json!({"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "status": {"conditions": conditions}})
 }
 
@@ -85,7 +81,7 @@ pub fn pod(owner: &str, state: Value) -> Value {
     let owned = json!([{"apiVersion": "batch/v1", "kind": "Job", "name": owner, "uid": format!("uid-of-{owner}")}]);
     json!({
         "apiVersion": "v1", "kind": "Pod",
-        "metadata": with(metadata(&format!("{owner}-x7k2p")), json!({"ownerReferences": owned, "labels": {"app": owner}})),
+        "metadata": merged(metadata(&format!("{owner}-x7k2p")), json!({"ownerReferences": owned, "labels": {"app": owner}})),
         "spec": {"containers": [{"name": "main", "image": "images.example.com/shop:2"}]},
         "status": pod_status(state),
     })

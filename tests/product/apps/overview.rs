@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::objects::{shop, with};
+use super::objects::{merged, shop};
 use crate::support::Program;
 
 #[test]
@@ -14,7 +14,7 @@ fn an_app_shows_its_set_its_parent_and_its_children() {
     });
     let app = shop(json!({"metadata": metadata, "status": {"resources": listed("basket")}}));
     let parent =
-        with(shop(json!({"status": {"resources": listed("shop")}})), json!({"metadata": {"name": "platform"}}));
+        merged(shop(json!({"status": {"resources": listed("shop")}})), json!({"metadata": {"name": "platform"}}));
     let program = Program::from_objects(&[app, parent]);
     let mut terminal = program.terminal("open app/shop", 120, 40);
     for field in

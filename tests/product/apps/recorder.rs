@@ -12,7 +12,7 @@ use chrono::{DateTime, SubsecRound, Utc};
 use serde_json::{Value, json};
 use syncdeck::text::timestamp;
 
-use super::objects::{exited, hook_result, pod_status, with};
+use super::objects::{exited, hook_result, merged, pod_status};
 use crate::support::{Program, REVISION, Scene, Server, app, eventually};
 
 /// `syncdeck record`, killed when the test ends.
@@ -92,7 +92,7 @@ fn exit(scene: &Scene, pod: &Value, code: i32) {
     scene.kubelet().finish(pod, "main");
     scene.patch_status(
         pod,
-        pod_status(with(exited(code), json!({"terminated": {"finishedAt": timestamp(Utc::now())}}))),
+        pod_status(merged(exited(code), json!({"terminated": {"finishedAt": timestamp(Utc::now())}}))),
     );
 }
 
@@ -117,7 +117,7 @@ fn fail_and_delete(scene: &Scene, (job, pod): &(Value, Value), code: i32) {
 
 /// Reports the failure of an attempt, and begins the next one if there is one.
 fn end_attempt(scene: &Scene, app: &Value, number: u32) {
-    let result = with(
+    let result = merged(
         hook_result("migrate", "PreSync", "Failed", "Job has reached the specified backoff limit"),
         json!({"namespace": scene.namespace}),
     );
@@ -126,11 +126,11 @@ fn end_attempt(scene: &Scene, app: &Value, number: u32) {
     if number == 3 {
         scene.patch(
             app,
-            json!({"operation": null, "status": {"operationState": with(state, json!({"phase": "Failed"}))}}),
+            json!({"operation": null, "status": {"operationState": merged(state, json!({"phase": "Failed"}))}}),
         );
         return;
     }
-    scene.patch(app, json!({"status": {"operationState": with(state, json!({"retryCount": number}))}}));
+    scene.patch(app, json!({"status": {"operationState": merged(state, json!({"retryCount": number}))}}));
     eventually("the back-off, which is at least a second", || (Utc::now().trunc_subsecs(0) > ended).then_some(()));
     scene.patch(app, json!({"status": {"operationState": {"finishedAt": null, "message": format!("Retrying operation. Attempt #{number}")}}}));
 }
@@ -209,7 +209,7 @@ fn a_restarted_container_keeps_each_life_and_a_delete_hook_is_followed_after_its
     scene.kubelet().write(&pod, "main", "second life");
     let mut status = pod_status(json!({"running": {}}));
     status["containerStatuses"][0] =
-        with(status["containerStatuses"][0].take(), json!({"restartCount": 1, "lastState": exited(1)}));
+        merged(status["containerStatuses"][0].take(), json!({"restartCount": 1, "lastState": exited(1)}));
     scene.patch_status(&pod, status);
     recorder.wait_for(r#""restart":1},"lost":0"#, 1);
     assert!(recorder.text().contains("second life"));

@@ -5,11 +5,7 @@ use std::io::Write;
 use serde_json::{Value, json};
 
 use crate::support::Program;
-
-pub fn merged(mut value: Value, changes: Value) -> Value {
-    json_patch::merge(&mut value, &changes);
-    value
-}
+pub use crate::support::merged;
 
 /// The app `shop`, at rest at its second generation.
 pub fn app(changes: Value) -> Value {

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::shop::{NEW, Shop, codes, ran};
-use crate::support::Server;
+use super::shop::{NEW, Shop, behind, codes, ran};
+use crate::support::{Proxy, Server};
 
 #[test]
 fn wait_stops_at_a_blocker_but_not_at_an_app_in_no_step() {
@@ -59,4 +59,21 @@ fn a_set_that_was_just_created_waits_for_its_controller() {
     let scene = Server::shared().scene();
     scene.create(&Shop::rolled_out().set(json!({"status": null})).set);
     assert_eq!(codes(&scene.syncdeck().json("why appset/shop")), ["set-new"]);
+}
+
+#[test]
+fn the_row_of_a_set_asks_for_no_single_app() {
+    let scene = Server::shared().scene();
+    let leftover = json!({"status": {"resources": [{"kind": "ConfigMap", "name": "old", "status": "OutOfSync", "requiresPruning": true}]}});
+    let held = Shop::at_step_two("Progressing", behind(ran("Succeeded", NEW))).app("stage-eu", "Progressing", leftover);
+    held.unaware("dev").create(&scene);
+    let proxy = Proxy::start(&scene);
+    let program = scene.syncdeck().with_kubeconfig(&proxy.kubeconfig(&scene));
+    program.run("get appsets").exits(0).says("stays OutOfSync: nothing prunes 1 resource");
+    let of_one_app = |path: &str| {
+        path.contains("/applications/") || path.contains("/applications?") && path.contains("metadata.name")
+    };
+    assert!(!proxy.asked().iter().any(|asked| of_one_app(&asked.path)));
+    program.run("why appset/shop").says("nothing prunes ConfigMap/old").says("ran ahead");
+    assert!(proxy.asked().iter().any(|asked| of_one_app(&asked.path)));
 }

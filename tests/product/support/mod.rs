@@ -21,12 +21,19 @@ pub use proxy::*;
 pub use redis::*;
 pub use relay::*;
 pub use scene::*;
+use serde_json::Value;
 pub use server::*;
 pub use terminal::*;
 pub use tools::on_path;
 
 /// Generous, since nothing here is timed: only a test that fails waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);
+
+/// With the changes applied as a JSON merge patch.
+pub fn merged(mut value: Value, changes: Value) -> Value {
+    json_patch::merge(&mut value, &changes);
+    value
+}
 
 /// Waits until `check` gives something.
 #[track_caller]

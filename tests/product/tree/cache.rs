@@ -5,7 +5,7 @@ use std::io::Write;
 use flate2::{Compression, write::GzEncoder};
 use serde_json::{Value, json};
 
-use crate::support::{self, Program, Redis};
+use crate::support::{self, Program, Redis, merged};
 
 pub fn gzip(value: &Value) -> Vec<u8> {
     let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
@@ -15,9 +15,7 @@ pub fn gzip(value: &Value) -> Vec<u8> {
 
 pub fn object(api_version: &str, kind: &str, name: &str, rest: Value) -> Value {
     let metadata = json!({"name": name, "namespace": "shop", "uid": format!("{kind}-{name}"), "resourceVersion": "1"});
-    let mut object = json!({"apiVersion": api_version, "kind": kind, "metadata": metadata});
-    json_patch::merge(&mut object, &rest);
-    object
+    merged(json!({"apiVersion": api_version, "kind": kind, "metadata": metadata}), rest)
 }
 
 /// An object's identity as Argo CD writes it, with more fields.

@@ -171,13 +171,17 @@ fn two_thousand_resources_are_all_there() {
 
 #[test]
 fn a_user_who_may_not_list_all_apps_finds_an_owner_in_the_namespace_that_they_name() {
-    let (home, away) = (Server::shared().scene(), Server::shared().scene());
+    let scene = Server::shared().scene();
     let mut app = app("web", &[synced(&object("v1", "ConfigMap", "tariffs", json!({})))]);
     app["metadata"]["namespace"] = Value::Null;
-    away.create(&app);
-    let user = away.user(
+    scene.create(&app);
+    let user = scene.user(
         "viewer",
         json!([{"apiGroups": ["argoproj.io"], "resources": ["applications"], "verbs": ["get", "list", "watch"]}]),
     );
-    home.syncdeck().args(["--as", &user, "-n", &away.namespace]).run("owner cm/tariffs").exits(0).says("web");
+    Program::on(&scene.kubeconfig())
+        .args(["--as", &user, "-n", &scene.namespace])
+        .run("owner cm/tariffs")
+        .exits(0)
+        .says("web");
 }

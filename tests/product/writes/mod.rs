@@ -18,17 +18,12 @@ use syncdeck::{
     world::Options,
 };
 
-use crate::support::{CONTEXT, Program, REVISION, Scene, Server, app, eventually};
+use crate::support::{CONTEXT, Program, REVISION, Scene, Server, app, eventually, merged};
 
 const OLDER: &str = "1111111d3e8f6a7b0c4d2e1f9a8b7c6d5e4f3a20";
 const NEWER: &str = "2222222d3e8f6a7b0c4d2e1f9a8b7c6d5e4f3a20";
 const REFRESH: &str = "argocd.argoproj.io/refresh";
 const STARTED: &str = "2027-01-04T03:00:00Z";
-
-fn merged(mut value: Value, changes: Value) -> Value {
-    json_patch::merge(&mut value, &changes);
-    value
-}
 
 fn object(api_version: &str, kind: &str, namespace: &str, name: &str, changes: Value) -> Value {
     merged(

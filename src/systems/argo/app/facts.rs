@@ -1,18 +1,16 @@
 //! What the list keeps of an Application.
 
-use std::num::NonZeroU32;
+use std::{mem::take, num::NonZeroU32};
 
 use compact_str::CompactStringExt;
-use itertools::Itertools;
-use serde::{Deserialize, de::IgnoredAny};
-use serde_json::value::RawValue;
 
+use super::lean::Lean;
 use crate::{
     api::{
         Object,
         argo::{
-            Contents, DEFAULT_PROJECT, Destination, Health, HealthStatus, HydratorStatus, Phase, REFRESH_ANNOTATION,
-            Revisions, SyncPolicy, SyncState, set::set_of, skips_reconcile,
+            DEFAULT_PROJECT, Health, PARKED_BY_WINDOW, Phase, REFRESH_ANNOTATION, Revisions, SyncState, set::set_of,
+            skips_reconcile,
         },
     },
     model::{Cell, Column, Facts, Read, Shown, State, Str, Time, Tone},
@@ -56,6 +54,12 @@ pub struct AppFacts {
     pub revision: Str,
     /// Whether the latest operation ran at those revisions.
     pub ran_revision: bool,
+    /// Whether it is out of sync though its last two syncs both deployed what is wanted now. Known only in a set.
+    pub synced_in_vain: bool,
+    /// Whether a sync window holds its running operation.
+    pub is_parked: bool,
+    /// Equal for apps that follow the same branches, so that different revisions mean that one is behind.
+    pub tracked_refs: u64,
     /// How many resources await pruning, if that is all that keeps it out of sync.
     pub only_prunes: Option<NonZeroU32>,
     pub controller_namespace: Str,
@@ -69,101 +73,27 @@ pub struct AppFacts {
     pub images: Str,
 }
 
-/// What a row needs of an Application. It skips the resources, results and history, which are nine tenths of one.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Lean<'a> {
-    spec: LeanSpec,
-    operation: Option<IgnoredAny>,
-    #[serde(borrow)]
-    status: LeanStatus<'a>,
-}
-
-/// A [`Spec`](crate::api::argo::Spec) whose sources are only their repositories: the rest can be pages of values.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct LeanSpec {
-    project: Str,
-    destination: Destination,
-    source: Option<LeanSource>,
-    sources: Vec<LeanSource>,
-    source_hydrator: Option<LeanHydrator>,
-    sync_policy: SyncPolicy,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct LeanSource {
-    #[serde(rename = "repoURL")]
-    repo: Str,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct LeanHydrator {
-    dry_source: LeanSource,
-    sync_source: LeanSource,
-}
-
-impl LeanSpec {
-    /// Those of the sources that a sync deploys, joined by commas.
-    fn repos(&self) -> Str {
-        match &self.source_hydrator {
-            Some(hydrator) if hydrator.sync_source.repo.is_empty() => hydrator.dry_source.repo.clone(),
-            Some(hydrator) => hydrator.sync_source.repo.clone(),
-            None if self.sources.is_empty() => self.source.as_ref().map(|only| only.repo.clone()).unwrap_or_default(),
-            None => self.sources.iter().map(|source| &source.repo).unique().join_compact(","),
-        }
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct LeanStatus<'a> {
-    /// Decoded only for an app that is out of sync.
-    #[serde(borrow)]
-    resources: Option<&'a RawValue>,
-    sync: LeanSync,
-    health: HealthStatus,
-    conditions: Vec<IgnoredAny>,
-    operation_state: LeanOperation,
-    reconciled_at: Option<Time>,
-    summary: Contents,
-    controller_namespace: Str,
-    source_hydrator: HydratorStatus,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct LeanSync {
-    status: SyncState,
-    revision: Str,
-    revisions: Vec<Str>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct LeanOperation {
-    phase: Phase,
-    started_at: Option<Time>,
-    finished_at: Option<Time>,
-    sync_result: Revisions,
-}
-
 impl AppFacts {
     pub fn read(object: &Object) -> Read<Self> {
-        let Lean { spec, operation, status } = object.parse_as()?;
-        let LeanSync { status: sync, revision, revisions } = status.sync;
-        let compared = Revisions { revision, revisions };
+        let Lean { spec, operation, mut status } = object.parse_as()?;
 
+        let compared =
+            Revisions { revision: take(&mut status.sync.revision), revisions: take(&mut status.sync.revisions) };
+        let (operation_state, set) = (&status.operation_state, set_of(&object.meta));
+        let ran_revision = !compared.all().is_empty() && compared.all() == operation_state.sync_result.all();
+        let is_out_of_sync = status.sync.status == SyncState::OutOfSync;
         Ok(Self {
-            only_prunes: status.resources.filter(|_| sync == SyncState::OutOfSync).and_then(only_prunes),
-            sync,
+            only_prunes: is_out_of_sync.then(|| status.only_prunes()).flatten(),
+            synced_in_vain: is_out_of_sync && ran_revision && set.is_some() && status.deployed_twice(&compared),
+            is_parked: operation.is_some() && operation_state.message.contains(PARKED_BY_WINDOW),
+            tracked_refs: spec.tracked_refs(),
+            ran_revision,
+            sync: status.sync.status,
             health: status.health.status,
             health_since: status.health.last_transition_time,
-            phase: status.operation_state.phase,
-            started_at: status.operation_state.started_at,
-            finished_at: status.operation_state.finished_at,
+            phase: operation_state.phase.clone(),
+            started_at: operation_state.started_at,
+            finished_at: operation_state.finished_at,
             has_operation: operation.is_some(),
             has_conditions: !status.conditions.is_empty(),
             is_refreshing: object.meta.annotation(REFRESH_ANNOTATION).is_some(),
@@ -173,9 +103,9 @@ impl AppFacts {
             hydration_failed: status.source_hydrator.failure().is_some(),
             reconciled_at: status.reconciled_at,
             revision: compared.all().join_compact(","),
-            ran_revision: !compared.all().is_empty() && compared.all() == status.operation_state.sync_result.all(),
+
             controller_namespace: status.controller_namespace,
-            set: set_of(&object.meta).cloned().unwrap_or_default(),
+            set: set.cloned().unwrap_or_default(),
             repo: spec.repos(),
             project: if spec.project.is_empty() { DEFAULT_PROJECT.into() } else { spec.project },
             images: status.summary.images.join_compact(","),
@@ -207,19 +137,6 @@ impl AppFacts {
     pub(super) fn last_change(&self) -> Option<Time> {
         if self.has_operation { self.started_at } else { self.finished_at.max(self.health_since) }
     }
-}
-
-fn only_prunes(resources: &RawValue) -> Option<NonZeroU32> {
-    #[derive(Default, Deserialize)]
-    #[serde(default, rename_all = "camelCase")]
-    struct Listed {
-        status: SyncState,
-        requires_pruning: bool,
-    }
-
-    let resources = serde_json::from_str::<Vec<Listed>>(resources.get()).ok()?;
-    let mut differing = resources.iter().filter(|each| each.status == SyncState::OutOfSync);
-    NonZeroU32::new(differing.try_fold(0, |count, each| each.requires_pruning.then_some(count + 1))?)
 }
 
 impl Facts for AppFacts {

@@ -4,6 +4,7 @@ mod case;
 mod facts;
 mod findings;
 pub mod hooks;
+mod lean;
 mod tabs;
 mod timeline;
 pub mod tracking;

@@ -3,7 +3,7 @@
 //! An entry cannot say: it has no failed state, and a running or failed sync sits in Pending as well as in
 //! Progressing. So each verdict rests on the live app.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 
 use super::{
     controllers::Controllers,
@@ -12,14 +12,11 @@ use super::{
     rollout::{Machine, Rollout, Step},
 };
 use crate::{
-    api::argo::{Application, Health, Phase, SyncState, set::Turn},
+    api::argo::{Health, Phase, SyncState, set::Turn},
     model::Time,
     systems::argo::app::AppFacts,
     world::World,
 };
-
-/// How many whole Applications one verdict may read.
-const MOST_READS: usize = 10;
 
 /// Sorts the more telling cause first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -78,7 +75,7 @@ pub fn judge(rollout: &mut Rollout, world: &World) {
         step,
         world,
         slots_taken,
-        reads: Cell::new(0),
+
         is_controller_down: OnceCell::new(),
         withholds_updates: OnceCell::new(),
     };
@@ -103,7 +100,7 @@ struct Judge<'a> {
     step: &'a Step,
     world: &'a World<'a>,
     slots_taken: bool,
-    reads: Cell<usize>,
+
     is_controller_down: OnceCell<bool>,
     withholds_updates: OnceCell<bool>,
 }
@@ -136,10 +133,6 @@ impl Judge<'_> {
         Controllers::of(&self.rollout.set, self.world)
     }
 
-    fn may_read_another(&self) -> bool {
-        self.reads.replace(self.reads.get() + 1) < MOST_READS
-    }
-
     fn is_troubled(&self, member: &Member) -> bool {
         member.state(self.world.now()).is_problem()
     }
@@ -154,7 +147,7 @@ impl Judge<'_> {
             return Some(if is_reissued { Hold::SyncRepeats } else { Hold::SyncFailed });
         }
         let is_fresh = app.finished_at.zip(member.since()).is_none_or(|(ended, since)| since - ended < TO_ACT);
-        if is_fresh && self.may_read_another() && synced_in_vain(&*member.app(self.world)?) {
+        if is_fresh && app.synced_in_vain {
             return Some(Hold::StillOutOfSync);
         }
         let goes_round = self.rollout.timeline.laps(&member.name) >= 2 && app.phase != Phase::Succeeded;
@@ -221,15 +214,4 @@ pub fn has_new_revision(member: &Member, app: &AppFacts) -> bool {
 
 fn waits_for_other_revision(member: &Member, app: &AppFacts) -> bool {
     member.turn() == &Turn::Pending && app.is_synced_and_healthy() && has_new_revision(member, app)
-}
-
-/// Whether the last two syncs both deployed what is wanted now.
-fn synced_in_vain(app: &Application) -> bool {
-    let sync = &app.status.sync;
-    let wanted = app.status.history.iter().rev().take_while(|deployed| {
-        deployed.revisions.all() == sync.revisions.all()
-            && deployed.source == sync.compared_to.source
-            && deployed.sources == sync.compared_to.sources
-    });
-    wanted.count() >= 2
 }

@@ -4,17 +4,12 @@ use std::sync::Arc;
 
 use super::hold::Hold;
 use crate::{
-    api::{
-        Live,
-        argo::{
-            Application,
-            set::{AppEntry, Turn},
-            short_revisions,
-        },
+    api::argo::{
+        set::{AppEntry, Turn},
+        short_revisions,
     },
     model::{Ref, Row, State, Str, Time},
     systems::argo::app::AppFacts,
-    world::World,
 };
 
 pub struct Member {
@@ -78,11 +73,6 @@ impl Member {
     /// The app's own line of why.
     pub fn why(&self, now: Time) -> String {
         self.row.as_ref().map(|row| row.why(now).into_owned()).unwrap_or_default()
-    }
-
-    /// The whole Application, for the few that a verdict turns on.
-    pub fn app(&self, world: &World) -> Option<Live<Application>> {
-        world.object(self.key()?).ok()??.typed().ok()
     }
 }
 

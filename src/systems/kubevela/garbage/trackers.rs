@@ -54,7 +54,7 @@ impl Trackers {
         let found: Vec<Arc<Object>> = match depth {
             Depth::Full => world.objects(everything.labels(of_app))?.to_vec(),
             Depth::Row => {
-                let all = world.objects(everything)?;
+                let all = world.objects(everything.abridged_by(Tracker::abridge))?;
                 // Their names start with the app's but are ambiguous, so they only narrow the search.
                 let likely = named_like(&all, "", &format!("{}-", app.name()));
                 likely.iter().filter(|tracker| of_app.matches(&tracker.meta.labels)).cloned().collect()

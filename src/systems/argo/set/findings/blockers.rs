@@ -4,17 +4,17 @@ use itertools::Itertools;
 
 use super::{Diagnosis, agree, listing, names, open, quote, shared_why, with_cause};
 use crate::{
-    api::{
-        Live,
-        argo::{Application, OperationState, SyncState},
-    },
+    api::argo::{Application, SyncState},
     model::{Finding, Link, Severity, State},
-    systems::argo::set::{
-        controllers::Controllers,
-        hold::{Hold, is_stuck_in_slot},
-        member::Member,
-        plans::{brake, gate_offer, restart_offer},
-        rollout::{Rollout, Step},
+    systems::{
+        argo::set::{
+            controllers::Controllers,
+            hold::{Hold, is_stuck_in_slot},
+            member::Member,
+            plans::{brake, gate_offer, restart_offer},
+            rollout::{Rollout, Step},
+        },
+        shared::Depth,
     },
     text,
     world::World,
@@ -126,8 +126,7 @@ impl Held<'_> {
     }
 
     fn stuck(&self) -> Finding {
-        let is_parked = |app: Live<Application>| app.running().is_some_and(OperationState::is_parked_by_window);
-        if self.first.app(self.world).is_some_and(is_parked) {
+        if self.first.facts().is_some_and(|app| app.is_parked) {
             let next =
                 "Wait for the window, or change it. Do not terminate: the sync would stay Terminating until then.";
             return self
@@ -149,18 +148,24 @@ impl Held<'_> {
 
     /// The app's own why would blame its lack of auto-sync.
     fn out_of_sync(&self) -> Finding {
-        let app = self.first.app(self.world);
+        // A row has only the app's facts, which count what awaits pruning but name nothing.
+        let key = self.first.key().filter(|_| self.rollout.depth == Depth::Full);
+        let app = key.and_then(|key| self.world.existing(key).ok()?.decode::<Application>().ok());
         let resources = app.iter().flat_map(|app| &app.status.resources);
         let (leftovers, differing): (Vec<_>, Vec<_>) =
             resources.filter(|it| it.status == SyncState::OutOfSync && !it.hook).partition(|it| it.requires_pruning);
-        let (code, resources, fate, next) = if leftovers.is_empty() {
+        let prunes = self.first.facts().and_then(|app| app.only_prunes);
+        let (code, resources, fate, next) = if leftovers.is_empty() && prunes.is_none() {
             let next = "Read the app's diff. If no sync can remove it, fix the manifest or add ignoreDifferences to the template.";
             ("blocker-permanent-diff", differing, "a difference remains in", next)
         } else {
             let next = "Sync the app with prune. The rollout prunes only if the template has auto-sync with prune.";
             ("blocker-awaits-prune", leftovers, "nothing prunes", next)
         };
-        let named = text::some_of(resources.iter().map(|resource| &resource.id), 2);
+        let named = match prunes {
+            Some(count) if resources.is_empty() => text::plural(count.get() as usize, "resource"),
+            _ => text::some_of(resources.iter().map(|resource| &resource.id), 2),
+        };
         let cause =
             if named.is_empty() { named } else { format!("{}{fate} {named}", agree(self.members, "", "for one, ")) };
         let claim = format!("synced but {} OutOfSync", agree(self.members, "stays", "stay"));

@@ -8,7 +8,6 @@ mod strategy;
 
 pub use controller::REFRESH_PENDING;
 use itertools::Itertools;
-pub use order::tracks_same_refs;
 
 use super::{
     Progress, Standing,
@@ -51,7 +50,7 @@ impl Diagnosis {
         if found.stops.is_empty() {
             found.waits.splice(..0, under_way(rollout, world));
         }
-        order::find(rollout, world, &mut found);
+        order::find(rollout, &mut found);
         apps::find(rollout, world, &mut found);
         found
     }

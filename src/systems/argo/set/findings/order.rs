@@ -3,13 +3,13 @@
 //! Each app learns of a commit by itself, and until it does its entry is still Healthy for the last one. So a late
 //! step that hears first finds every gate open.
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::{cmp::Reverse, collections::BTreeMap};
 
 use itertools::Itertools;
 
 use super::{Diagnosis, agree, listing, names, open};
 use crate::{
-    api::argo::{Application, Phase, SyncState},
+    api::argo::{Phase, SyncState},
     model::{Finding, Link, Severity, State},
     systems::argo::{
         app::AppFacts,
@@ -19,11 +19,7 @@ use crate::{
             rollout::{Order, Rollout},
         },
     },
-    world::World,
 };
-
-/// How many pairs of whole Applications are read to rule out steps that track different branches.
-const MOST_PAIRS: usize = 3;
 
 #[derive(Clone, Copy)]
 struct Placed<'a> {
@@ -32,39 +28,43 @@ struct Placed<'a> {
     app: &'a AppFacts,
 }
 
-/// An app, and one of an earlier step that reads the same repository.
+/// An app, and one of an earlier step to hold it against.
 type Pair<'a> = (Placed<'a>, Placed<'a>);
 
-pub fn find(rollout: &Rollout, world: &World, found: &mut Diagnosis) {
+pub fn find(rollout: &Rollout, found: &mut Diagnosis) {
     if rollout.order != Order::Steps {
         return;
     }
     if !rollout.stepped().filter_map(Member::facts).map(|app| &app.revision).all_equal() {
+        let same_refs = |app: &AppFacts| app.tracked_refs;
         let oldest_comparison = |earlier: Placed| earlier.app.reconciled_at;
-        let unseen = pairs(rollout, oldest_comparison, |later, earlier| deploys_unseen(later.app, earlier.app));
-        if let Some(pair) = confirmed(&unseen, world) {
+        let unseen =
+            pairs(rollout, same_refs, oldest_comparison, |later, earlier| deploys_unseen(later.app, earlier.app));
+        if let Some(&pair) = unseen.first() {
             return found.waits.push(ran_first(rollout, pair, &unseen));
         }
         if rollout.current.is_none() {
             let newest_sync = |earlier: Placed| Reverse(earlier.app.started_at);
-            let behind = pairs(rollout, newest_sync, |later, earlier| deploys_unseen(earlier.app, later.app));
-            found.waits.extend(confirmed(&behind, world).map(|pair| not_reached(rollout, pair)));
+            let behind =
+                pairs(rollout, same_refs, newest_sync, |later, earlier| deploys_unseen(earlier.app, later.app));
+            found.waits.extend(behind.first().map(|&pair| not_reached(rollout, pair)));
         }
     }
     if rollout.current.is_some() {
         let unfinished_first = |earlier: Placed| earlier.member.is_finished || has_deployed(earlier.app);
-        let early = pairs(rollout, unfinished_first, overtook);
+        let early = pairs(rollout, |app| &app.revision, unfinished_first, overtook);
         found.remarks.extend(early.first().map(|&pair| ran_early(pair, &early)));
     }
 }
 
-/// The apps that pass the test against one witness: of the earlier steps' apps of their repository, the least by `rank`.
-fn pairs<'a, K: Ord>(
+/// The apps that pass the test against one witness: of the earlier steps' apps in their `group`, the least by `rank`.
+fn pairs<'a, G: Ord, K: Ord>(
     rollout: &'a Rollout,
+    group: impl Fn(&'a AppFacts) -> G,
     rank: impl Fn(Placed<'a>) -> K,
     test: impl Fn(Placed<'a>, Placed<'a>) -> bool,
 ) -> Vec<Pair<'a>> {
-    let mut witnesses: HashMap<&str, Placed> = HashMap::new();
+    let mut witnesses: BTreeMap<G, Placed> = BTreeMap::new();
     let mut pairs = Vec::new();
     for step in &rollout.steps {
         let placed = || {
@@ -74,10 +74,10 @@ fn pairs<'a, K: Ord>(
                 .filter_map(|member| Some(Placed { step: step.number, member, app: member.facts()? }));
             all.filter(|each| matches!(each.app.sync, SyncState::Synced | SyncState::OutOfSync))
         };
-        let witnessed = placed().filter_map(|later| Some((later, *witnesses.get(later.app.repo.as_str())?)));
+        let witnessed = placed().filter_map(|later| Some((later, *witnesses.get(&group(later.app))?)));
         pairs.extend(witnessed.filter(|&(later, earlier)| test(later, earlier)));
         for each in placed().take_while(|_| step.number < rollout.steps.len()) {
-            let witness = witnesses.entry(&each.app.repo).or_insert(each);
+            let witness = witnesses.entry(group(each.app)).or_insert(each);
             if rank(each) < rank(*witness) {
                 *witness = each;
             }
@@ -100,26 +100,8 @@ fn overtook(later: Placed, earlier: Placed) -> bool {
     !earlier.member.is_finished
         && !has_deployed(earlier.app)
         && existed
-        && later.app.revision == earlier.app.revision
         && (has_deployed(later.app) && later.app.sync == SyncState::Synced
             || later.app.ran_revision && later.app.is_syncing())
-}
-
-fn confirmed<'a>(pairs: &[Pair<'a>], world: &World) -> Option<Pair<'a>> {
-    pairs.iter().take(MOST_PAIRS).copied().find(|(later, earlier)| {
-        let (later, earlier) = (later.member.app(world), earlier.member.app(world));
-        later.zip(earlier).is_some_and(|(later, earlier)| tracks_same_refs(&later, &earlier))
-    })
-}
-
-/// Whether two apps follow the same branches, so that different revisions mean that one is behind.
-pub fn tracks_same_refs(one: &Application, other: &Application) -> bool {
-    let (one, other) = (one.spec.synced_sources(), other.spec.synced_sources());
-    one.len() == other.len()
-        && one.iter().zip(&other).all(|(one, other)| {
-            (one.repo_url(), one.chart(), one.target_revision())
-                == (other.repo_url(), other.chart(), other.target_revision())
-        })
 }
 
 /// The later apps that are at the same revision as this one.

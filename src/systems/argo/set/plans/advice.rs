@@ -19,7 +19,10 @@ use crate::{
         },
     },
     model::{Offer, Read, Str},
-    systems::argo::set::{findings::tracks_same_refs, rollout::Set, turn::rolling_set},
+    systems::argo::{
+        app::AppFacts,
+        set::{rollout::Set, turn::rolling_set},
+    },
     world::World,
 };
 
@@ -106,7 +109,7 @@ pub fn manual_sync_advice(app: &Live<Application>, revisions: &[String], world: 
 
 /// The earliest step that follows the same branch and has not run these revisions, and the revision that it is at.
 fn step_behind<'a>(
-    app: &Application,
+    app: &Live<Application>,
     wanted: &[Str],
     earlier: impl Iterator<Item = &'a (usize, Arc<AppEntry>)>,
     set: &Set,
@@ -116,8 +119,9 @@ fn step_behind<'a>(
     let read: Vec<_> = witnesses
         .map(|(step, entry)| (*step, world.get::<Application>(&set.meta().namespace, &entry.application)))
         .collect();
+    let refs = |app: &Live<Application>| AppFacts::read(&app.object).map(|facts| facts.tracked_refs);
     for (step, witness) in read {
-        let Some(witness) = witness?.filter(|witness| tracks_same_refs(app, witness)) else { continue };
+        let Some(witness) = witness?.filter(|witness| refs(witness) == refs(app)) else { continue };
         let compared = &witness.status.sync.revisions;
         let has_run = witness.status.history.iter().any(|deployed| deployed.revisions.all() == wanted);
         if compared.all() != wanted && !has_run {
