@@ -187,7 +187,7 @@ impl<Sink: FnMut(Progress) + Send> Follower<'_, Sink> {
             let Status { code, message } = serde_json::from_str(event.object.get()).map_err(Fault::garbled)?;
             return Err(Fault::Api { code, message, retry_after: None });
         }
-        let object = self.cluster.listed(&self.query, event.object.get().into())?;
+        let object = self.cluster.listed(self.query, event.object.get().into())?;
         self.version.clone_from(&object.meta.resource_version);
         match event.kind {
             "ADDED" | "MODIFIED" => (self.sink)(Progress::Changed(Change::Applied(object))),

@@ -166,6 +166,11 @@ impl TaskResult {
     pub fn is_hook(&self) -> bool {
         self.hook_type != SyncPhase::Absent
     }
+
+    /// Whether `Prune=false` spared it. A sync without prune skips it too, in other words.
+    pub fn was_protected(&self) -> bool {
+        self.status == Applied::PruneSkipped && self.message == "ignored (no prune)"
+    }
 }
 
 words! { pub enum Applied { Synced, SyncFailed, Pruned, PruneSkipped } }

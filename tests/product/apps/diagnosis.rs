@@ -235,6 +235,22 @@ fn drift_needs_a_person_unless_auto_sync_will_mend_it() {
 }
 
 #[test]
+fn what_a_prune_has_spared_is_not_offered_for_pruning_again() {
+    let skipped = |message: &str| {
+        let result = json!({"kind": "ConfigMap", "name": "keys", "status": "PruneSkipped", "message": message});
+        let listed = json!({"kind": "ConfigMap", "name": "keys", "status": "OutOfSync", "requiresPruning": true});
+        [merged(syncing("Succeeded", "", json!([result])), json!({"status": {"resources": [listed]}}))]
+    };
+    check(&skipped("ignored (requires pruning)"), "awaits-prune", "attention", "1 resource to prune");
+    check(
+        &skipped("ignored (no prune)"),
+        "awaits-prune",
+        "attention",
+        "Prune=false keeps ConfigMap/keys, no longer in Git",
+    );
+}
+
+#[test]
 fn a_silent_controller_does_not_look_green_unless_it_is_set_to_be_silent() {
     let app = shop(json!({"status": {"reconciledAt": "2027-01-04T07:00:00Z"}}));
     let settings = |period: &str| {

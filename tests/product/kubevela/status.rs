@@ -166,3 +166,9 @@ fn a_failed_run_that_collects_garbage_says_so() {
     let program = Program::from_objects(&[merged(with_policy(json!({"continueOnFailure": true})), failed)]);
     assert_eq!(codes(&program, "vela/shop"), ["step-timed-out", "collected-after-failure"]);
 }
+
+#[test]
+fn the_row_of_an_app_that_was_never_edited_does_not_miss_trackers_that_files_leave_out() {
+    let applied = json!({"observedGeneration": 1, "appliedResources": [entry(&object("ConfigMap", "web", "web"))]});
+    assert_eq!(row_of(&[app(json!({"metadata": {"generation": 1}, "status": applied}))]), "ok: ");
+}

@@ -1,23 +1,22 @@
-//! Fixes to one live object of an app: delete it, restart it, or remove one of its finalizers.
+//! Fixes to one live object of an app: delete it, or remove one of its finalizers.
 
 use std::sync::Arc;
 
 use itertools::Itertools;
 use serde_json::json;
 
-use super::{App, audit, doomed, keeper, patch_if_unchanged, raw_spec, selection};
+use super::{App, audit, doomed, keeper, patch_if_unchanged, selection};
 use crate::{
     api::{
         Object, Typed,
         argo::{
             HOOK_FINALIZER, POST_DELETE_FINALIZER, PRE_DELETE_FINALIZER, ResourceId, is_delete_hook_finalizer,
-            is_resources_finalizer, rollout::ROLLOUT,
+            is_resources_finalizer,
         },
-        core::{DAEMON_SET, DEPLOYMENT, JOB, Pod, REPLICA_SET, STATEFUL_SET},
+        core::{JOB, Pod, REPLICA_SET},
     },
     model::{Action, Chosen, Consent, Deletion, Offer, Plan, Read, Ref, Request, Type, Unread},
     systems::argo::app::tracking,
-    text,
     world::{World, argo::destination},
 };
 
@@ -56,7 +55,7 @@ fn names(id: &ResourceId, object: &Ref) -> bool {
 }
 
 /// The live object, if it exists and is the app's. Otherwise the plan is refused.
-fn own_object(plan: &mut Plan, app: &App, resource: &Ref, world: &World) -> Read<Option<Arc<Object>>> {
+pub fn own_object(plan: &mut Plan, app: &App, resource: &Ref, world: &World) -> Read<Option<Arc<Object>>> {
     let Some(live) = world.object(resource)? else {
         plan.refusals.push(format!("{resource} does not exist in {}.", resource.context));
         return Ok(None);
@@ -124,41 +123,6 @@ pub fn delete(plan: &mut Plan, app: &App, resource: &Ref, world: &World) -> Read
         "ResourceDeleted",
         format!("deleted resource {}/{} '{}'", resource.ty.group, resource.ty.kind, resource.name),
     );
-    Ok(())
-}
-
-pub fn is_restartable(ty: &Type) -> bool {
-    [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, ROLLOUT].contains(ty)
-}
-
-pub fn restart(plan: &mut Plan, app: &App, resource: &Ref, world: &World) -> Read<()> {
-    plan.title = format!("Restart {resource} of {}", app.name());
-    if !is_restartable(&resource.ty) {
-        plan.refusals.push(
-            "Only a Deployment, StatefulSet, DaemonSet or Rollout can be restarted. Delete a Pod instead.".into(),
-        );
-        return Ok(());
-    }
-    let Some(live) = own_object(plan, app, resource, world)? else { return Ok(()) };
-    let spec = raw_spec(&live)?;
-    if resource.ty == DEPLOYMENT && spec["paused"] == true {
-        plan.refusals.push(format!("{resource} is paused, so it would not replace its pods."));
-    }
-    if spec["updateStrategy"]["type"] == "OnDelete" {
-        plan.warnings.push("Its update strategy is OnDelete: no pod is replaced until you delete it.".into());
-    }
-    if spec["strategy"]["type"] == "Recreate" {
-        plan.warnings.push("Its strategy is Recreate: every pod stops before a new one starts.".into());
-    }
-    plan.effects.push("Replaces its pods, as its update strategy allows. Nothing in Git changes.".into());
-    let now = text::timestamp(world.now());
-    let change = match resource.ty == ROLLOUT {
-        true => json!({"restartAt": now}),
-        false => json!({"template": {"metadata": {"annotations": {"kubectl.kubernetes.io/restartedAt": now}}}}),
-    };
-    plan.requests.push(patch_if_unchanged(&live, json!({"spec": change}), world)?);
-    plan.audit =
-        audit(app, "ResourceActionRan", format!("ran action restart on resource {}/{resource}", resource.ty.group));
     Ok(())
 }
 

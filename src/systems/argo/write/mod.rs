@@ -11,6 +11,7 @@ mod offers;
 mod operation;
 mod progress;
 mod prune;
+mod restart;
 mod rollback;
 mod running;
 mod selection;
@@ -50,7 +51,7 @@ pub fn plan(object: &Arc<Object>, action: &Action, world: &World) -> Read<Plan> 
         Action::Resume => auto_sync::resume(&mut plan, app, world),
         Action::Delete { cascade } => delete::delete_app(&mut plan, app, *cascade, world),
         Action::DeleteResource(resource) => fix::delete(&mut plan, app, resource, world),
-        Action::Restart(resource) => fix::restart(&mut plan, app, resource, world),
+        Action::Restart(resource) => restart::restart(&mut plan, app, resource, world),
         Action::RemoveFinalizer { from, finalizer } => {
             fix::remove_finalizer(&mut plan, app, from.as_ref(), finalizer, world)
         }

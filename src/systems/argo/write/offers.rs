@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{App, fix, running};
+use super::{App, restart::is_restartable, running};
 use crate::{
     api::{Object, argo::Phase},
     model::{Action, Offer, Read, Ref, SyncChoices},
@@ -43,7 +43,7 @@ pub fn resource_offers(app: &Ref, live: &Object) -> Vec<Offer> {
     if live.meta.deletion_timestamp.is_some() {
         return finalizer_offers(app, live, Some(key));
     }
-    let restart = fix::is_restartable(&key.ty)
+    let restart = is_restartable(&key.ty)
         .then(|| Offer::new(format!("Restart {key}"), app.clone(), Action::Restart(key.clone())));
     restart
         .into_iter()

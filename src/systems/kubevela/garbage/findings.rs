@@ -25,7 +25,10 @@ const PATIENCE: TimeDelta = TimeDelta::minutes(1);
 /// For an app that is not being deleted.
 pub fn findings(app: &App, depth: Depth, world: &World) -> Vec<Finding> {
     let (lost, notes) = match Trackers::read(app, depth, world) {
-        Ok(trackers) => (lost(app, &trackers), notes(app, trackers, depth, world)),
+        Ok(trackers) => {
+            let may_be_lost = is_settled(app) && (depth == Depth::Full || is_edited(app));
+            (may_be_lost.then(|| lost(app, &trackers)).flatten(), notes(app, trackers, depth, world))
+        }
         Err(unread) => (None, Vec::from_iter(unchecked(app, &unread, depth))),
     };
     let waiting = waits(app).map(|ready| removal(app, "an update", ready.last_transition_time, depth, world));
@@ -51,12 +54,15 @@ fn waits(app: &App) -> Option<&Condition> {
 /// Trackers are cluster-scoped, so a user with rights in one namespace can never read them. That makes a row unknown
 /// only where the app shows the sign of a lost tracker: an edit that made no revision.
 fn unchecked(app: &App, unread: &Unread, depth: Depth) -> Option<Finding> {
-    let has_sign = is_settled(app)
-        && app.publish_version().is_none()
-        && app.meta().generation > app.status.latest_revision.revision.max(1);
+    let has_sign = is_settled(app) && is_edited(app) && app.meta().generation != app.status.latest_revision.revision;
     let is_expected = depth == Depth::Row && matches!(unread, Unread::Forbidden(_)) && !has_sign;
     let finding = trackers_unreadable(unread)?;
     Some(if is_expected { Finding::caution(finding.code, "its ResourceTrackers may not be read") } else { finding })
+}
+
+/// Only an edit outdates a tracker, and none does while the tracker goes by a publish version.
+fn is_edited(app: &App) -> bool {
+    app.meta().generation != 1 && app.publish_version().is_none()
 }
 
 /// Whether the status says that the present spec has objects in service.
@@ -67,7 +73,7 @@ fn is_settled(app: &App) -> bool {
 }
 
 fn lost(app: &App, trackers: &Trackers) -> Option<Finding> {
-    if !is_settled(app) || trackers.current().is_some() || trackers.damage().next().is_some() {
+    if trackers.current().is_some() || trackers.damage().next().is_some() {
         return None;
     }
     let unheld_by = |roles: &[Role]| {

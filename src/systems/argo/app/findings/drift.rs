@@ -1,5 +1,7 @@
 //! An app that differs from Git, and whether anything will mend that.
 
+use std::collections::HashSet;
+
 use super::{AppFacts, Case, Depth};
 use crate::{
     api::{
@@ -41,6 +43,9 @@ pub fn finding(case: &Case, facts: &AppFacts) -> Option<Finding> {
     }
     let differing = || case.app.status.resources.iter().filter(|each| each.status == SyncState::OutOfSync);
     let finding = match case.app.spec.sync_policy.auto_sync() {
+        _ if facts.only_prunes.is_some() && are_protected(&case.app, differing()) => {
+            protected(case, names(differing()))
+        }
         None => awaits_person(facts, case.app.key()),
         Some(automated) if facts.only_prunes.is_some() && (!automated.prune || has_run(&case.app, facts)) => {
             awaits_prune(format!("auto-sync does not prune {}", names(differing())), case.app.key())
@@ -56,6 +61,21 @@ pub fn finding(case: &Case, facts: &AppFacts) -> Option<Finding> {
     let listed = (case.depth == Depth::Full && differing().next().is_some())
         .then(|| format!("Out of sync: {}", text::some_of(differing().map(|each| &each.id), 10)));
     Some(finding.evidence(listed.unwrap_or_default()))
+}
+
+/// Whether the last operation set out to prune each of these, and found it protected.
+fn are_protected<'a>(app: &Application, mut resources: impl Iterator<Item = &'a ResourceStatus>) -> bool {
+    let results = app.status.operation_state.iter().flat_map(|state| &state.sync_result.resources);
+    let spared = results.filter(|result| result.was_protected()).map(|result| (&result.id.kind, &result.id.name));
+    let spared: HashSet<_> = spared.collect();
+    resources.all(|each| spared.contains(&(&each.id.kind, &each.id.name)))
+}
+
+fn protected(case: &Case, names: String) -> Finding {
+    Finding::new("awaits-prune", State::Attention, format!("Prune=false keeps {names}, no longer in Git"))
+.severity(Severity::Info)
+.next("Delete by hand, put back in Git, or set the compare option IgnoreExtraneous to have the app count as Synced.")
+.link(case.tab("Resources"))
 }
 
 /// Whether auto-sync counts the present revisions and sources as tried.

@@ -29,7 +29,8 @@ use crate::{
 /// The findings of most apps follow from their facts. `None` for one that must be decoded whole.
 pub fn from_facts(facts: &AppFacts, app: &Object, world: &World) -> Option<Vec<Finding>> {
     let settling = match facts.health {
-        _ if !facts.is_quiet() => return None,
+        // Only the last operation's results tell whether a prune would take anything.
+        _ if !facts.is_quiet() || facts.only_prunes.is_some() && facts.ran_revision => return None,
         Health::Healthy | Health::Absent => None,
         _ => Some(health::settling(facts, &app.key, world)?),
     };

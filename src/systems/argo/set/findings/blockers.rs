@@ -120,7 +120,7 @@ impl Held<'_> {
 
     fn restart(&self) -> String {
         format!(
-            "run `syncdeck refresh appset/{} --apps`, which starts the rollout again in order",
+            "refresh the set and its apps (`syncdeck refresh appset/{} --apps`), which starts the rollout again in order",
             self.rollout.set.name()
         )
     }

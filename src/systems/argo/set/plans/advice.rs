@@ -89,7 +89,7 @@ pub fn manual_sync_advice(app: &Live<Application>, revisions: &[String], world: 
             later.map(|later| format!(" Once it is Healthy, step {later} opens and deploys the newest commit too."));
         advice.warnings.push(format!(
             "This deploys {}, a revision that step {behind} of {name} never ran (it is at {ran}).{} \
-             The safe way is `syncdeck refresh appset/{name} --apps`, which starts the rollout again in order.",
+             The safe way is to refresh the set and its apps (`syncdeck refresh appset/{name} --apps`), which starts the rollout again in order.",
             short_revisions(&wanted),
             opens.unwrap_or_default(),
         ));
@@ -97,7 +97,7 @@ pub fn manual_sync_advice(app: &Live<Application>, revisions: &[String], world: 
     } else if let Some(later) = later.filter(|_| advice.warnings.is_empty()) {
         advice.warnings.push(format!(
             "When step {step} of {name} is done, step {later} deploys the newest commit, even one that no earlier step ran. \
-             If anything was committed after {}, run `syncdeck refresh appset/{name} --apps` instead.",
+             If anything was committed after {}, refresh the set and its apps instead (`syncdeck refresh appset/{name} --apps`).",
             short_revisions(&wanted),
         ));
         // Its fix is most often a commit, which even a refresh of this app alone would send out of order.
