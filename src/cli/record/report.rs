@@ -11,7 +11,7 @@ use crate::{
     systems::{
         Kind,
         argo::app::{self, hooks::stream_text},
-        shared::events_of,
+        shared::{conditions_of, events_of},
     },
     world::World,
 };
@@ -80,7 +80,7 @@ pub fn gather(kind: &Kind, object: &Arc<Object>, world: &World) -> Read<Report> 
 }
 
 fn own_moments(object: &Object) -> Vec<(Time, String)> {
-    let conditions = app::conditions_of(object).into_iter().map(|each| {
+    let conditions = conditions_of(object).unwrap_or_default().into_iter().map(|each| {
         let told = [each.kind.as_str(), each.status.as_str(), &each.reason]
             .into_iter()
             .filter(|word| !word.is_empty())

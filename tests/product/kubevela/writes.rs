@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::samples::*;
-use crate::support::{Scene, Server};
+use crate::support::{Proxy, Scene, Server};
 
 /// Creates a sample in the scene's namespace. The server starts it at generation 1.
 fn create(scene: &Scene, sample: Value) -> Value {
@@ -145,8 +145,25 @@ fn rights_in_one_namespace_do_not_reach_the_trackers() {
         json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list", "watch", "patch", "delete"]}]),
     );
     let program = scene.syncdeck().args(["--as", &user]);
-    assert_eq!(row(&program, "vela"), "ok: its ResourceTrackers may not be read");
+    assert_eq!(row(&program, "vela"), "ok: no right to read its ResourceTrackers");
     assert_eq!(fates(&program), ["web unknown/unknown"]);
     assert_eq!(codes(&program, "vela/shop"), ["trackers-unreadable"]);
     program.run("prune vela/shop --yes --ignore-unknown").exits(3).says("cannot be known");
+}
+
+#[test]
+fn a_row_follows_its_trackers_through_one_watch_for_all_apps() {
+    let scene = Server::shared().scene();
+    let rule = json!({"rules": [{"selector": {"componentNames": ["web"]}, "strategy": "never"}]});
+    let current = create(&scene, compressed(tracker(1, [entry(&object("ConfigMap", "web", "web"))]), "gzip", gzip));
+    create(&scene, with_policy(rule));
+    let proxy = Proxy::start(&scene);
+    let mut terminal = scene.syncdeck().with_kubeconfig(&proxy.kubeconfig(&scene)).terminal("", 160, 30);
+    terminal.wait_for("● live").press(":vela\r").wait_for("rule 1 says never");
+    scene.patch(&current, json!({"spec": {"compression": {"data": "AAAA"}}}));
+    terminal.wait_for("gzip data is damaged");
+    let is_for_one_app = |path: &str| {
+        path.contains("/resourcetrackers/") || path.contains("/resourcetrackers?") && path.contains("Selector")
+    };
+    assert!(!proxy.asked().iter().any(|asked| is_for_one_app(&asked.path)));
 }

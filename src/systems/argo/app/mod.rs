@@ -17,7 +17,7 @@ pub use tabs::{CONDITIONS, HOOKS, OVERVIEW};
 pub use timeline::timeline;
 
 use crate::{
-    api::{Condition, Object},
+    api::Object,
     model::{Finding, Read, Summary},
     systems::shared::{Depth, cause_of, summary_of},
     world::World,
@@ -42,8 +42,4 @@ pub fn summarize(object: &Arc<Object>, world: &World) -> Read<Summary> {
 
 pub fn diagnose(object: &Arc<Object>, world: &World) -> Read<Vec<Finding>> {
     Ok(findings::all(&Case::new(object, world, Depth::Full)?, &AppFacts::read(object)?))
-}
-
-pub fn conditions_of(object: &Object) -> Vec<Condition> {
-    crate::systems::shared::conditions_of(object).unwrap_or_default()
 }

@@ -20,7 +20,7 @@ use std::sync::Arc;
 use findings::Diagnosis;
 pub use pages::{APPS, CONDITIONS, OVERVIEW, ROLLOUT};
 pub use plans::{Advice, manual_sync_advice, offers, plan};
-use rollout::{Depth, Rollout};
+use rollout::Rollout;
 pub use row::{COLUMNS, summarize};
 pub use timeline::remember;
 pub use turn::awaits_turn;
@@ -28,6 +28,7 @@ pub use turn::awaits_turn;
 use crate::{
     api::Object,
     model::{Finding, Read, Ref, Unread},
+    systems::shared::Depth,
     text,
     world::World,
 };

@@ -6,12 +6,12 @@ use itertools::Itertools;
 
 use super::{
     findings::{self, Diagnosis},
-    rollout::{Depth, Order, Rollout, Set},
+    rollout::{Order, Rollout, Set},
 };
 use crate::{
     api::{Object, argo::set::SET_REFRESH_ANNOTATION},
     model::{Cell, Column, Facts, Read, Shown, Str, Summary, Tone},
-    systems::shared::summary_of,
+    systems::shared::{Depth, summary_of},
     text,
     world::World,
 };

@@ -57,7 +57,7 @@ fn unchecked(app: &App, unread: &Unread, depth: Depth) -> Option<Finding> {
     let has_sign = is_settled(app) && is_edited(app) && app.meta().generation != app.status.latest_revision.revision;
     let is_expected = depth == Depth::Row && matches!(unread, Unread::Forbidden(_)) && !has_sign;
     let finding = trackers_unreadable(unread)?;
-    Some(if is_expected { Finding::caution(finding.code, "its ResourceTrackers may not be read") } else { finding })
+    Some(if is_expected { Finding::caution(finding.code, "no right to read its ResourceTrackers") } else { finding })
 }
 
 /// Only an edit outdates a tracker, and none does while the tracker goes by a publish version.

@@ -13,11 +13,14 @@ use super::{
     Progress, Standing,
     member::Member,
     patience::TO_TELL,
-    rollout::{Depth, Order, Rollout, Set, lasting_error},
+    rollout::{Order, Rollout, Set, lasting_error},
 };
 use crate::{
     model::{Finding, Link, State, Time, Unread},
-    systems::argo::app::{self, AppFacts},
+    systems::{
+        argo::app::{self, AppFacts},
+        shared::Depth,
+    },
     text,
     world::World,
 };

@@ -9,9 +9,12 @@ use super::draft;
 use crate::{
     api::argo::set::{MaxUpdate, StepRule},
     model::{Action, Finding, Link, Plan, Read, Request, Severity, State},
-    systems::argo::{
-        app::{self, AppFacts},
-        set::rollout::{Depth, Order, Rollout, Set},
+    systems::{
+        argo::{
+            app::{self, AppFacts},
+            set::rollout::{Order, Rollout, Set},
+        },
+        shared::Depth,
     },
     text,
     world::World,

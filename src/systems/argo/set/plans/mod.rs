@@ -11,7 +11,7 @@ use serde_json::json;
 use super::{
     hold::Hold,
     member::{Member, keys},
-    rollout::{Depth, Order, Rollout, Set},
+    rollout::{Order, Rollout, Set},
 };
 use crate::{
     api::{
@@ -19,7 +19,7 @@ use crate::{
         argo::{Application, REFRESH_ANNOTATION, set::SET_REFRESH_ANNOTATION},
     },
     model::{Action, Consent, Location, Offer, Plan, Read, Request},
-    systems::argo::generators,
+    systems::{argo::generators, shared::Depth},
     text,
     world::World,
 };
