@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, BufRead, BufReader},
+    io::{self, BufRead, BufReader, Read},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -18,6 +18,7 @@ use crate::{
     demo,
     model::{Ref, Str, Time},
     offline::{self, Store},
+    text,
     world::{Options, Shared},
 };
 
@@ -159,10 +160,11 @@ impl Saved {
             self.recorded_until = self.recorded_until.max(Some(replay.now));
             return Ok(());
         }
-        let text = io::read_to_string(input.take(LARGEST_FILE + 1))?;
-        if text.len() as u64 > LARGEST_FILE {
+        let mut bytes = Vec::new();
+        if input.take(LARGEST_FILE + 1).read_to_end(&mut bytes)? as u64 > LARGEST_FILE {
             return Err(TOO_LARGE.into());
         }
+        let text = text::decode(&bytes).ok_or("it is neither UTF-8 nor UTF-16")?;
         for (api_version, object) in offline::objects_in(&text)? {
             self.newest = self.newest.max(offline::newest_time(&object));
             self.store.load(&api_version, object);

@@ -42,8 +42,8 @@ pub fn objects_in(text: &str) -> Result<Vec<(Str, Object)>, FileError> {
             gather(document?.get(), None, &mut objects)?;
         }
     } else {
-        for document in yaml::read_all(text)?.into_iter().filter(|document| !document.is_null()) {
-            gather(&document.to_string(), None, &mut objects)?;
+        for document in yaml::as_json(text) {
+            gather(&document?, None, &mut objects)?;
         }
     }
     Ok(objects)

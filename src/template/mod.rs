@@ -1,7 +1,8 @@
 //! Argo CD's two template languages: Go's `text/template` with Sprig, and flat `{{key}}` substitution.
 //!
 //! A [`Template`] is parsed once and rendered against many rows. The answer is Go's, or an [`Error`] that says
-//! whether Go would fail too: nothing is ever approximated.
+//! whether Go would fail too: nothing is ever approximated. No crate gives Go's answers for Sprig, `printf` or
+//! changing a map in place, and `gotmpl`'s parser accepts templates that Go rejects.
 
 mod budget;
 mod error;
@@ -77,11 +78,6 @@ impl Template {
             _ => Body::Literal,
         };
         Ok(Self { source: source.into(), body })
-    }
-
-    /// Whether it renders as its own source, whatever the row.
-    pub fn is_literal(&self) -> bool {
-        matches!(self.body, Body::Literal)
     }
 
     pub fn render(&self, scope: &mut Scope) -> Result<String, Error> {

@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 use serde::{Serialize, Serializer, ser::Error as _};
 use serde_json::Value as Json;
 
-use super::{format, value::Value};
+use super::{
+    format,
+    value::{ANY_LIST, ANY_MAP, Bytes, Dict, IntType, TEXT_LIST, TEXT_MAP, Value, converted},
+};
 
 /// One row of parameters.
 pub type Params = BTreeMap<Arc<str>, Param>;
@@ -106,6 +109,61 @@ impl From<String> for Param {
 impl From<Params> for Param {
     fn from(entries: Params) -> Self {
         Self::Map(Arc::new(entries))
+    }
+}
+
+impl From<&Params> for Value {
+    fn from(row: &Params) -> Self {
+        Self::dict(ANY_MAP, converted(row))
+    }
+}
+
+impl From<&Param> for Value {
+    fn from(param: &Param) -> Self {
+        match param {
+            Param::Null => Self::Nil,
+            Param::Bool(truth) => Self::Bool(*truth),
+            Param::Float(number) => Self::Float(*number),
+            Param::Int(number) => Self::Int(*number, IntType::Int64),
+            Param::Text(text) | Param::Opaque(text) => Self::Text(text.clone().into()),
+            Param::List(items) => Self::list(ANY_LIST, items.iter()),
+            Param::Texts(Some(items)) => Self::list(TEXT_LIST, items.iter()),
+            Param::Texts(None) => Self::nil_list(TEXT_LIST),
+            Param::Map(entries) => Self::Dict(Dict::over(ANY_MAP, entries)),
+            Param::TextMap(entries) => Self::Dict(Dict::over(TEXT_MAP, entries)),
+            Param::NamedMap(type_name, entries) => Self::Dict(Dict::over(type_name, entries)),
+            Param::Raw(json) => Self::Raw(json.clone()),
+        }
+    }
+}
+
+impl From<&Value> for Param {
+    fn from(value: &Value) -> Self {
+        match value {
+            Value::Missing | Value::Nil => Self::Null,
+            Value::Bool(truth) => Self::Bool(*truth),
+            Value::Int(number, _) => Self::Int(*number),
+            Value::Float(number) => Self::Float(*number),
+            Value::Text(_) | Value::Time(_) | Value::Version { .. } => format::display(value).into(),
+            Value::Raw(json) => Self::Raw(json.clone()),
+            Value::List(list) => {
+                let items = list.items.iter().map(Self::from).collect();
+                if list.type_name == TEXT_LIST {
+                    Self::Texts(Some(items).filter(|_| !list.is_nil))
+                } else {
+                    Self::List(items)
+                }
+            }
+            Value::Dict(dict) => {
+                let entry = |(key, each): (&Bytes, &Value)| (String::from_utf8_lossy(key).into(), each.into());
+                let entries = Arc::new(dict.entries().iter().map(entry).collect());
+                match dict.type_name {
+                    ANY_MAP => Self::Map(entries),
+                    TEXT_MAP => Self::TextMap(entries),
+                    named => Self::NamedMap(named, entries),
+                }
+            }
+        }
     }
 }
 

@@ -1,4 +1,5 @@
-//! Go's regular expressions. Rust's are close, but see Unicode in `\w` and syntax in `{`, `[[`, `&&` and `\<`.
+//! Translates Go's regular expressions for the regex crate, which would take `\w` to include any script, and `{`,
+//! `[[`, `&&` and `\<` for syntax where Go takes them for text.
 
 use std::str::Chars;
 
@@ -170,7 +171,7 @@ impl<'a> Translation<'a> {
     }
 
     fn member(&mut self) -> Step {
-        if self.rest.as_str().contains(":]") && self.take("[:") {
+        if self.rest.as_str().strip_prefix("[:").is_some_and(|rest| rest.contains(":]")) && self.take("[:") {
             const NAMES: &str = "alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit";
             let is_known = |name: &&str| NAMES.split(' ').any(|known| known == name.strip_prefix('^').unwrap_or(name));
             let name = self.take_until(":]").filter(is_known).ok_or("invalid character class range")?;

@@ -1,4 +1,5 @@
-//! Versions and constraints in the dialect of Go's Masterminds/semver 3.4, which allows `v1.2` and `1.x`.
+//! Versions and constraints in the dialect of Go's Masterminds/semver 3.4, which allows `v1.2`, `||` and
+//! `1 - 2` where the semver crate does not.
 
 use std::{cmp::Ordering, fmt, sync::LazyLock};
 

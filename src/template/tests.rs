@@ -106,6 +106,8 @@ fn sprig_and_argo_functions() {
             "{{(urlParse `ssh://git@example.com:22/a%20b`).path}} {{dir `a/../b/c`}} {{adler32sum `a`}}",
             "/a b b 6422626",
         ),
+        ("{{toDate `1 Jan` `31 Mar`}} {{toDate `15 15` `24 1` | date `15`}}", "0001-01-01 00:00:00 +0000 UTC 00"),
+        ("{{addf 1e30 1e-30 -1e30}} {{divf -1 2e16}} {{mulf 1e200 1e200}}", "1e-30 -1e-16 +Inf"),
         ("{{regexReplaceAll `(a)` `a` `$1é|${1}é|$$é`}}", "|aé|$é"),
         ("{{decryptAES `fake-key` `AAECAwQFBgcICQoLDA0OD/nFGlWXwN81FqZmOA0obwg=`}}", "plain text"),
     ]);
@@ -174,6 +176,11 @@ fn costly_templates_stop_at_a_limit() {
             "{{$l := list}}{{range 50000}}{{$l = list $l}}{{end}}{{$l}}",
         ],
     );
+}
+
+#[test]
+fn a_long_date_layout_is_read_in_one_pass() {
+    assert_renders(&[("{{$x := repeat 1000000 `x`}}{{(mustToDate $x $x).Year}}", "0")]);
 }
 
 #[test]

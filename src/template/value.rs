@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{Param, Params, format, functions::time::Time, semver::Version};
+use super::{Params, functions::time::Time, semver::Version};
 
 pub type Bytes = Arc<[u8]>;
 pub type Entries = BTreeMap<Bytes, Value>;
@@ -180,7 +180,7 @@ impl Dict {
         Rc::new(Self { type_name, was_changed: Cell::default(), source: None, entries })
     }
 
-    fn over(type_name: &'static str, source: &Arc<Params>) -> Rc<Self> {
+    pub fn over(type_name: &'static str, source: &Arc<Params>) -> Rc<Self> {
         Rc::new(Self {
             type_name,
             was_changed: Cell::default(),
@@ -209,9 +209,13 @@ impl Dict {
     pub fn zero(&self) -> Value {
         if self.type_name == TEXT_MAP { "".into() } else { Value::Nil }
     }
+
+    fn take_values(&mut self) -> impl Iterator<Item = Value> + use<> {
+        self.entries.take().unwrap_or_default().into_inner().into_values()
+    }
 }
 
-fn converted(params: &Params) -> impl Iterator<Item = (Bytes, Value)> {
+pub fn converted(params: &Params) -> impl Iterator<Item = (Bytes, Value)> {
     params.iter().map(|(key, param)| (key.clone().into(), param.into()))
 }
 
@@ -221,89 +225,32 @@ fn dismantle(values: impl IntoIterator<Item = Value>) {
         values.into_iter().filter(|each| matches!(each, Value::List(_) | Value::Dict(_))).collect();
     while let Some(value) = pending.pop() {
         match value {
-            Value::List(list) => pending.extend(Rc::into_inner(list).into_iter().flat_map(|mut list| list.empty())),
-            Value::Dict(dict) => pending.extend(Rc::into_inner(dict).into_iter().flat_map(|mut dict| dict.empty())),
+            Value::List(list) => {
+                pending.extend(Rc::into_inner(list).into_iter().flat_map(|mut list| list.take_values()))
+            }
+            Value::Dict(dict) => {
+                pending.extend(Rc::into_inner(dict).into_iter().flat_map(|mut dict| dict.take_values()))
+            }
             _ => {}
         }
     }
 }
 
 impl List {
-    fn empty(&mut self) -> Vec<Value> {
+    fn take_values(&mut self) -> Vec<Value> {
         std::mem::take(&mut self.items)
-    }
-}
-
-impl Dict {
-    fn empty(&mut self) -> impl Iterator<Item = Value> + use<> {
-        self.entries.take().unwrap_or_default().into_inner().into_values()
     }
 }
 
 impl Drop for List {
     fn drop(&mut self) {
-        dismantle(self.empty());
+        dismantle(self.take_values());
     }
 }
 
 impl Drop for Dict {
     fn drop(&mut self) {
-        dismantle(self.empty());
-    }
-}
-
-impl From<&Params> for Value {
-    fn from(row: &Params) -> Self {
-        Self::dict(ANY_MAP, converted(row))
-    }
-}
-
-impl From<&Param> for Value {
-    fn from(param: &Param) -> Self {
-        match param {
-            Param::Null => Self::Nil,
-            Param::Bool(truth) => Self::Bool(*truth),
-            Param::Float(number) => Self::Float(*number),
-            Param::Int(number) => Self::Int(*number, IntType::Int64),
-            Param::Text(text) | Param::Opaque(text) => Self::Text(text.clone().into()),
-            Param::List(items) => Self::list(ANY_LIST, items.iter()),
-            Param::Texts(Some(items)) => Self::list(TEXT_LIST, items.iter()),
-            Param::Texts(None) => Self::nil_list(TEXT_LIST),
-            Param::Map(entries) => Self::Dict(Dict::over(ANY_MAP, entries)),
-            Param::TextMap(entries) => Self::Dict(Dict::over(TEXT_MAP, entries)),
-            Param::NamedMap(type_name, entries) => Self::Dict(Dict::over(type_name, entries)),
-            Param::Raw(json) => Self::Raw(json.clone()),
-        }
-    }
-}
-
-impl From<&Value> for Param {
-    fn from(value: &Value) -> Self {
-        match value {
-            Value::Missing | Value::Nil => Self::Null,
-            Value::Bool(truth) => Self::Bool(*truth),
-            Value::Int(number, _) => Self::Int(*number),
-            Value::Float(number) => Self::Float(*number),
-            Value::Text(_) | Value::Time(_) | Value::Version { .. } => format::display(value).into(),
-            Value::Raw(json) => Self::Raw(json.clone()),
-            Value::List(list) => {
-                let items = list.items.iter().map(Self::from).collect();
-                if list.type_name == TEXT_LIST {
-                    Self::Texts(Some(items).filter(|_| !list.is_nil))
-                } else {
-                    Self::List(items)
-                }
-            }
-            Value::Dict(dict) => {
-                let entry = |(key, each): (&Bytes, &Value)| (String::from_utf8_lossy(key).into(), each.into());
-                let entries = Arc::new(dict.entries().iter().map(entry).collect());
-                match dict.type_name {
-                    ANY_MAP => Self::Map(entries),
-                    TEXT_MAP => Self::TextMap(entries),
-                    named => Self::NamedMap(named, entries),
-                }
-            }
-        }
+        dismantle(self.take_values());
     }
 }
 

@@ -34,11 +34,14 @@ pub fn mask_value(value: &mut Value) {
         }
         Value::Array(items) => items.iter_mut().for_each(mask_value),
         Value::Object(fields) => {
-            let is_secret = fields.get("kind").is_some_and(|kind| kind == "Secret") || is_workflow_context(fields);
+            let is_secret = fields.get("kind").is_some_and(|kind| kind == "Secret");
+            let is_context = is_workflow_context(fields);
             for (key, field) in fields {
                 match (key.as_str(), field) {
                     ("data", data) if is_secret => mask_entries(data),
-                    ("stringData" | "workflowContext", data) => mask_entries(data),
+                    ("data", data) if is_context => mask_variables(data),
+                    ("stringData", data) => mask_entries(data),
+                    ("workflowContext", data) => mask_variables(data),
                     // KubeVela's compressed trackers and revisions, and the Secrets of its storage trait.
                     ("compression", packed) => packed.get_mut("data").into_iter().for_each(|data| *data = MASK.into()),
                     ("secret", Value::Array(secrets)) => secrets.iter_mut().for_each(|secret| {
@@ -60,8 +63,12 @@ fn is_workflow_context(object: &Map<String, Value>) -> bool {
     name.is_some_and(|name| name.starts_with("workflow-") && name.ends_with("-context"))
 }
 
-/// `logConfig` only says where a workflow step's log is.
 fn mask_entries(data: &mut Value) {
+    data.as_object_mut().into_iter().flatten().for_each(|(_, value)| *value = MASK.into());
+}
+
+/// `logConfig` only says where a workflow step's log is.
+fn mask_variables(data: &mut Value) {
     let entries = data.as_object_mut().into_iter().flatten();
     entries.filter(|(key, _)| *key != "logConfig").for_each(|(_, value)| *value = MASK.into());
 }
@@ -96,5 +103,17 @@ mod tests {
         mask_value(&mut tracker);
         assert_eq!(tracker["resources"][0]["raw"]["data"], json!({"key": MASK}));
         assert!(!tracker.to_string().contains("hunter2"));
+    }
+
+    #[test]
+    fn only_a_workflows_context_keeps_its_log_config() {
+        let masked = |kind: &str| {
+            let data = json!({"logConfig": "a", "vars": "b"});
+            let mut object = json!({"kind": kind, "metadata": {"name": "workflow-shop-context"}, "data": data});
+            mask_value(&mut object);
+            object["data"].take()
+        };
+        assert_eq!(masked("ConfigMap"), json!({"logConfig": "a", "vars": MASK}));
+        assert_eq!(masked("Secret"), json!({"logConfig": MASK, "vars": MASK}));
     }
 }

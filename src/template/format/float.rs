@@ -1,6 +1,6 @@
 //! The digits of a finite float that is not negative.
 
-use crate::text::yaml::number::{shortest, split_exponent, with_exponent};
+use crate::text::go::{shortest_float, split_exponent, with_exponent};
 
 /// `keeps_zeros` is the `#` flag, which also keeps the decimal point.
 pub fn digits(size: f64, verb: char, precision: Option<usize>, keeps_zeros: bool) -> String {
@@ -11,7 +11,7 @@ pub fn digits(size: f64, verb: char, precision: Option<usize>, keeps_zeros: bool
             let (digits, exponent) = split_exponent(&scientific);
             with_exponent(digits, exponent)
         }
-        (_, None) => shortest(size),
+        (_, None) => shortest_float(size),
         (_, Some(precision)) => significant(size, precision.max(1)),
     };
     let wanted = if matches!(verb, 'g' | 'G' | 'v') { precision.unwrap_or(6) } else { 0 };

@@ -1,4 +1,4 @@
-//! JSON with Go's escapes and numbers.
+//! JSON with Go's escapes and numbers, of strings that may not be UTF-8, which serde_json cannot write.
 
 use super::runes;
 use crate::{
@@ -7,7 +7,7 @@ use crate::{
         error::{Error, Result},
         value::Value,
     },
-    text::yaml::number::split_exponent,
+    text::go::split_exponent,
 };
 
 #[derive(Clone, Copy, PartialEq)]

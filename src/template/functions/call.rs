@@ -12,30 +12,8 @@ use crate::template::{
 };
 
 /// These give the same answer whatever the order of a list, except for the order of a list that they return.
-const BLIND_TO_ORDER: [&str; 22] = [
-    "sortAlpha",
-    "len",
-    "has",
-    "mustHas",
-    "empty",
-    "not",
-    "all",
-    "any",
-    "default",
-    "coalesce",
-    "ternary",
-    "kindOf",
-    "kindIs",
-    "typeOf",
-    "uniq",
-    "mustUniq",
-    "without",
-    "mustWithout",
-    "compact",
-    "mustCompact",
-    "concat",
-    "toStrings",
-];
+const BLIND_TO_ORDER: &str = "sortAlpha len has mustHas empty not all any default coalesce ternary kindOf kindIs \
+    typeOf uniq mustUniq without mustWithout compact mustCompact concat toStrings";
 
 pub fn random_order() -> Error {
     Error::unsupported("keys and values give their items in a random order; pass them through sortAlpha")
@@ -57,7 +35,8 @@ impl<'a> Call<'a> {
         self.budget
             .bytes(self.values.iter().map(|value| if let Value::Text(text) = value { text.len() } else { 0 }).sum())?;
         let shuffled = self.values.iter().any(Value::is_shuffled);
-        let result = if shuffled && !BLIND_TO_ORDER.contains(&name) { Err(random_order()) } else { body(&mut self) };
+        let is_blind = || BLIND_TO_ORDER.split(' ').any(|each| each == name);
+        let result = if shuffled && !is_blind() { Err(random_order()) } else { body(&mut self) };
         match result.and_then(|value| self.pay_for(value)) {
             Ok(value) if shuffled && name != "sortAlpha" => Ok(value.shuffled()),
             Ok(value) => Ok(value),

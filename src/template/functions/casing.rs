@@ -1,4 +1,4 @@
-//! Upper, lower, title, camel, snake and kebab case.
+//! Upper, lower, title, camel, snake and kebab case, with Sprig's word breaks, which are not heck's.
 
 use std::sync::LazyLock;
 

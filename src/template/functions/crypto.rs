@@ -1,10 +1,8 @@
 //! Hashes, and the cryptography that involves no chance.
 
-use std::num::NonZero;
-
 use aes::cipher::{BlockModeDecrypt, KeyIvInit, block_padding::NoPadding};
 use data_encoding::HEXLOWER;
-use ring::{digest, hmac, pbkdf2};
+use ring::{digest, hmac};
 
 use super::{call::Counter, encoding::base64, functions};
 use crate::template::{
@@ -22,7 +20,10 @@ functions! { fn find;
     "derivePassword"(
         budget: &Budget, counter: Counter, kind: &str, password: &[u8], user: &[u8], site: &[u8]
     ) => match shapes(kind) {
-        Some(shapes) => budget.steps(SCRYPT_STEPS).map(|()| derive_password(&shapes, counter.0, password, user, site))?,
+        Some(shapes) => {
+            budget.steps(SCRYPT_STEPS)?;
+            derive_password(&shapes, counter.0, password, user, site)?
+        }
         None => format!("cannot find password template {kind}"),
     };
     "buildCustomCert"(certificate: &[u8], key: &[u8]) => {
@@ -96,77 +97,18 @@ fn characters(class: u8) -> &'static [u8] {
     }
 }
 
-fn derive_password(shapes: &[String], counter: u32, password: &[u8], user: &[u8], site: &[u8]) -> String {
+fn derive_password(shapes: &[String], counter: u32, password: &[u8], user: &[u8], site: &[u8]) -> Result<String> {
     let scoped = |name: &[u8]| [b"com.lyndir.masterpassword", &(name.len() as u32).to_be_bytes()[..], name].concat();
-    let key = hmac::Key::new(hmac::HMAC_SHA256, &scrypt(password, &scoped(user)));
+    let (cost, mut key) = (scrypt::Params::new(15, 8, 2).map_err(Error::unsupported)?, [0; 64]);
+    scrypt::scrypt(password, &scoped(user), &cost, &mut key).map_err(Error::unsupported)?;
+    let key = hmac::Key::new(hmac::HMAC_SHA256, &key);
     let seed = hmac::sign(&key, &[&scoped(site)[..], &counter.to_be_bytes()].concat());
     let mut choices = seed.as_ref().iter().map(|byte| usize::from(*byte));
     let shape = &shapes[choices.next().unwrap_or(0) % shapes.len()];
-    shape.bytes().map(characters).zip(choices).map(|(class, choice)| char::from(class[choice % class.len()])).collect()
-}
-
-type Block = [[u32; 16]; 16];
-
-/// RFC 7914 with N = 32768, r = 8 and p = 2.
-fn scrypt(password: &[u8], salt: &[u8]) -> [u8; 64] {
-    const ROUNDS: usize = 32_768;
-    let stretch = |salt: &[u8], out: &mut [u8]| {
-        pbkdf2::derive(pbkdf2::PBKDF2_HMAC_SHA256, NonZero::<u32>::MIN, salt, password, out)
-    };
-    let (mut lanes, mut key) = ([0; 2048], [0; 64]);
-    stretch(salt, &mut lanes);
-    for lane in lanes.as_chunks_mut::<4>().0.chunks_mut(256) {
-        let mut block: Block =
-            std::array::from_fn(|row| std::array::from_fn(|at| u32::from_le_bytes(lane[16 * row + at])));
-        let history: Vec<Block> = (0..ROUNDS)
-            .map(|_| {
-                let next = mix(&block);
-                std::mem::replace(&mut block, next)
-            })
-            .collect();
-        for _ in 0..ROUNDS {
-            let earlier = &history[block[15][0] as usize % ROUNDS];
-            block = mix(&std::array::from_fn(|row| xor(&block[row], &earlier[row])));
-        }
-        lane.iter_mut().zip(block.as_flattened()).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
-    }
-    stretch(&lanes, &mut key);
-    key
-}
-
-fn xor(one: &[u32; 16], other: &[u32; 16]) -> [u32; 16] {
-    std::array::from_fn(|at| one[at] ^ other[at])
-}
-
-fn mix(block: &Block) -> Block {
-    let (mut mixed, mut state) = ([[0; 16]; 16], block[15]);
-    for (at, row) in block.iter().enumerate() {
-        state = salsa(&xor(&state, row));
-        mixed[at / 2 + 8 * (at % 2)] = state;
-    }
-    mixed
-}
-
-/// Salsa20/8.
-fn salsa(input: &[u32; 16]) -> [u32; 16] {
-    const QUARTERS: [[usize; 4]; 8] = [
-        [0, 4, 8, 12],
-        [5, 9, 13, 1],
-        [10, 14, 2, 6],
-        [15, 3, 7, 11],
-        [0, 1, 2, 3],
-        [5, 6, 7, 4],
-        [10, 11, 8, 9],
-        [15, 12, 13, 14],
-    ];
-    let mut words = *input;
-    for _ in 0..4 {
-        for [a, b, c, d] in QUARTERS {
-            words[b] ^= words[a].wrapping_add(words[d]).rotate_left(7);
-            words[c] ^= words[b].wrapping_add(words[a]).rotate_left(9);
-            words[d] ^= words[c].wrapping_add(words[b]).rotate_left(13);
-            words[a] ^= words[d].wrapping_add(words[c]).rotate_left(18);
-        }
-    }
-    std::array::from_fn(|at| words[at].wrapping_add(input[at]))
+    Ok(shape
+        .bytes()
+        .map(characters)
+        .zip(choices)
+        .map(|(class, choice)| char::from(class[choice % class.len()]))
+        .collect())
 }

@@ -9,7 +9,6 @@ mod call;
 mod casing;
 mod compare;
 mod crypto;
-mod decimal;
 mod dicts;
 mod encoding;
 mod lists;

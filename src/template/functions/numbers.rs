@@ -1,6 +1,10 @@
 //! Arithmetic. Whatever is not a number counts as zero, and integers wrap around.
 
-use super::{call::Whole, decimal::Decimal, functions};
+use std::ops::{Add, Mul, Sub};
+
+use bigdecimal::{BigDecimal, RoundingMode};
+
+use super::{call::Whole, functions};
 use crate::{
     template::{
         budget::Budget,
@@ -8,7 +12,7 @@ use crate::{
         format,
         value::Value,
     },
-    text::yaml::number::parse_int,
+    text::go::parse_int,
 };
 
 functions! { fn find;
@@ -27,13 +31,15 @@ functions! { fn find;
     "max" | "biggest"(first: &Value, others: &[Value]) => others.iter().map(to_int).fold(to_int(first), i64::max);
     "min"(first: &Value, others: &[Value]) => others.iter().map(to_int).fold(to_int(first), i64::min);
 
-    "add1f"(value: &Value) => in_decimal(value, &[Value::int(1)], Decimal::plus)?;
-    "addf"(values: &[Value]) => in_decimal(&Value::int(0), values, Decimal::plus)?;
-    "subf"(first: &Value, others: &[Value]) => in_decimal(first, others, Decimal::minus)?;
-    "mulf"(first: &Value, others: &[Value]) => in_decimal(first, others, Decimal::times)?;
-    "divf"(first: &Value, others: &[Value]) => match others.iter().any(|other| to_float(other) == 0.0) {
-        true => return Err(Error::failed("decimal division by 0")),
-        false => in_decimal(first, others, Decimal::over)?,
+    "add1f"(budget: &Budget, value: &Value) => in_decimal(value, &[Value::int(1)], Add::add, budget)?;
+    "addf"(budget: &Budget, values: &[Value]) => in_decimal(&Value::int(0), values, Add::add, budget)?;
+    "subf"(budget: &Budget, first: &Value, others: &[Value]) => in_decimal(first, others, Sub::sub, budget)?;
+    "mulf"(budget: &Budget, first: &Value, others: &[Value]) => in_decimal(first, others, Mul::mul, budget)?;
+    "divf"(budget: &Budget, first: &Value, others: &[Value]) => {
+        if others.iter().any(|other| to_float(other) == 0.0) {
+            return Err(Error::failed("decimal division by 0"));
+        }
+        in_decimal(first, others, |one, other| (one / other).with_scale_round(16, RoundingMode::HalfUp), budget)?
     };
     "maxf"(first: &Value, others: &[Value]) => extreme(first, others, f64::max);
     "minf"(first: &Value, others: &[Value]) => extreme(first, others, f64::min);
@@ -109,13 +115,20 @@ fn extreme(first: &Value, others: &[Value], pick: fn(f64, f64) -> f64) -> f64 {
 }
 
 /// Sprig computes with decimals, so that 0.1 and 0.2 make 0.3.
-fn in_decimal(first: &Value, others: &[Value], combine: fn(Decimal, Decimal) -> Option<Decimal>) -> Result<f64> {
-    let decimal = |value| Decimal::of(to_float(value)).ok_or_else(|| Error::failed("the number is not finite"));
-    let too_long = || Error::unsupported("the exact result has more than 38 digits");
-    others
-        .iter()
-        .try_fold(decimal(first)?, |so_far, next| combine(so_far, decimal(next)?).ok_or_else(too_long))
-        .map(Decimal::to_float)
+fn in_decimal(
+    first: &Value,
+    others: &[Value],
+    combine: fn(BigDecimal, BigDecimal) -> BigDecimal,
+    budget: &Budget,
+) -> Result<f64> {
+    let decimal =
+        |value| format!("{:e}", to_float(value)).parse().map_err(|_| Error::failed("the number is not finite"));
+    let mut result: BigDecimal = decimal(first)?;
+    for next in others {
+        result = combine(result, decimal(next)?);
+        budget.steps(result.digits() as usize)?;
+    }
+    result.to_scientific_notation().parse().map_err(Error::unsupported)
 }
 
 /// From `start` towards `stop`, which is left out. A step in the wrong direction gives nothing.

@@ -1,4 +1,5 @@
-//! Slash-separated paths. The controller runs on Linux, so the `os` variants are the same.
+//! Slash-separated paths, as text: `std::path` does not resolve `..`. The controller runs on Linux, so the `os`
+//! variants are the same.
 
 use super::functions;
 

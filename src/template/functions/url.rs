@@ -1,4 +1,4 @@
-//! URLs as Go's `net/url` sees them: relative ones are fine, and nothing is normalised.
+//! URLs as Go's `net/url` sees them: unlike with the url crate, relative ones are fine and nothing is normalised.
 
 use std::rc::Rc;
 

@@ -3,7 +3,7 @@
 use super::{Literal, lexer::malformed};
 use crate::{
     template::error::{Error, Result},
-    text::yaml::number::parse_int,
+    text::go::parse_int,
 };
 
 pub fn number(text: &str) -> Result<(Literal, usize)> {

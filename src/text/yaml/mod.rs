@@ -1,8 +1,8 @@
 //! YAML as Kubernetes tools read and write it: the dialect of Go's `sigs.k8s.io/yaml`, as JSON values.
 //!
 //! Scalars follow YAML 1.1 (`yes`, `010`, `1_000`), keys become text, `<<` merges, and the last of equal keys wins.
+//! serde-saphyr's own reader and writer differ from Go's in each of these, so only its parser is used.
 
-pub(crate) mod number;
 mod order;
 mod reader;
 mod scalar;
@@ -13,7 +13,7 @@ mod writer;
 use serde_json::Value;
 
 use self::reader::Documents;
-pub use self::writer::write_into;
+pub use self::writer::write;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}, column {column}: {message}")]
@@ -35,9 +35,8 @@ pub fn read_all(text: &str) -> Result<Vec<Value>, Error> {
     Documents::new(text).filter(|document| !matches!(document, Ok(Value::Null))).collect()
 }
 
-/// One document, ending in a newline.
-pub fn write(value: &Value) -> String {
-    let mut text = String::new();
-    write_into(&mut text, value);
-    text
+/// Every document that is not empty, as JSON text. A large Kubernetes list takes a fraction of the memory this way.
+pub fn as_json(text: &str) -> impl Iterator<Item = Result<String, Error>> {
+    let mut documents = Documents::new(text);
+    std::iter::from_fn(move || documents.next_as_json()).filter(|json| json.as_deref() != Ok("null"))
 }

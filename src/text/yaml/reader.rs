@@ -6,10 +6,12 @@ use serde_json::{Map, Number, Value};
 use serde_saphyr::granit_parser::{Event, Marker, Options, Parser, ScalarStyle, ScanError, StrInput, Tag};
 
 use super::{
-    Error, number,
+    Error,
     scalar::{self, Meaning},
 };
+use crate::text::go;
 
+const ITEMS: &str = "items";
 const MAX_DEPTH: usize = 128;
 /// Anchors and aliases may copy this much, plus [`COPIES_PER_BYTE`] times the text's length.
 const FREE_COPIES: usize = 32 << 20;
@@ -38,16 +40,7 @@ impl Iterator for Documents<'_> {
     type Item = Result<Value, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            match self.parser.next_event()? {
-                Ok((Event::DocumentStart(..), _)) => {
-                    self.anchors.clear();
-                    return Some(self.event().and_then(|event| self.node(event, 0)));
-                }
-                Ok(_) => {}
-                Err(error) => return Some(Err(error.into())),
-            }
-        }
+        Some(self.root()?.and_then(|event| self.node(event, 0)))
     }
 }
 
@@ -66,6 +59,37 @@ impl<'a> Documents<'a> {
         }
     }
 
+    /// The next document as JSON text. The `items` of a Kubernetes list are never a tree all at once.
+    pub fn next_as_json(&mut self) -> Option<Result<String, Error>> {
+        Some(self.root()?.and_then(|event| {
+            if !matches!(event, Event::MappingStart(..)) {
+                return Ok(self.node(event, 0)?.to_string());
+            }
+            let mut json = String::new();
+            let entries = self.mapping(1, Some(&mut json))?;
+            if json.is_empty() || entries.contains_key(ITEMS) {
+                return Ok(Value::from(entries).to_string());
+            }
+            json.insert_str(0, &format!("{{\"{ITEMS}\":"));
+            json.extend(entries.into_iter().map(|(key, value)| format!(",{}:{value}", Value::from(key))));
+            Ok(json + "}")
+        }))
+    }
+
+    /// The first event of the next document.
+    fn root(&mut self) -> Option<Result<Event<'a>, Error>> {
+        loop {
+            match self.parser.next_event()? {
+                Ok((Event::DocumentStart(..), _)) => {
+                    self.anchors.clear();
+                    return Some(self.event());
+                }
+                Ok(_) => {}
+                Err(error) => return Some(Err(error.into())),
+            }
+        }
+    }
+
     fn event(&mut self) -> Result<Event<'a>, Error> {
         let (event, span) = self.parser.next_event().ok_or_else(|| self.invalid("the text ends too early"))??;
         self.at = span.start;
@@ -79,7 +103,7 @@ impl<'a> Documents<'a> {
         let value = match event {
             Event::Scalar(text, style, _, tag) => self.scalar(text, style, tag.as_deref())?,
             Event::SequenceStart(..) => self.sequence(depth + 1)?,
-            Event::MappingStart(..) => self.mapping(depth + 1)?,
+            Event::MappingStart(..) => self.mapping(depth + 1, None)?.into(),
             Event::Alias(anchor) => self.alias(anchor, depth)?,
             _ => return Err(self.invalid("a value is missing")),
         };
@@ -102,15 +126,36 @@ impl<'a> Documents<'a> {
         }
     }
 
-    fn mapping(&mut self, depth: usize) -> Result<Value, Error> {
+    fn sequence_as_json(&mut self, depth: usize) -> Result<String, Error> {
+        let mut json = String::from("[");
+        loop {
+            match self.event()? {
+                Event::SequenceEnd => return Ok(json + "]"),
+                event => {
+                    json.extend((json.len() > 1).then_some(','));
+                    json += &self.node(event, depth)?.to_string();
+                }
+            }
+        }
+    }
+
+    /// With `items`, a list under [`ITEMS`] goes there, as JSON.
+    fn mapping(&mut self, depth: usize, mut items: Option<&mut String>) -> Result<Map<String, Value>, Error> {
         let mut entries = Map::new();
         loop {
             let key = match self.event()? {
-                Event::MappingEnd => return Ok(entries.into()),
+                Event::MappingEnd => return Ok(entries),
                 Event::Scalar(text, ScalarStyle::Plain, ..) if text == "<<" => None,
                 event => Some(self.key(event, depth)?),
             };
             let event = self.event()?;
+            if let (Some(items), Some(ITEMS), Event::SequenceStart(..), None) =
+                (&mut items, key.as_deref(), &event, event.anchor_id())
+            {
+                **items = self.sequence_as_json(depth + 1)?;
+                entries.remove(ITEMS);
+                continue;
+            }
             let value = self.node(event, depth)?;
             match key {
                 Some(key) => drop(entries.insert(key, value)),
@@ -128,7 +173,7 @@ impl<'a> Documents<'a> {
             _ => None,
         };
         match (self.node(event, depth)?, float) {
-            (_, Some(float)) => Ok(number::shortest(float as f32)),
+            (_, Some(float)) => Ok(go::shortest_float(float as f32)),
             (Value::String(text), _) => Ok(text),
             (scalar @ (Value::Bool(_) | Value::Number(_)), _) => Ok(scalar.to_string()),
             _ => Err(self.invalid("a key must be text, a number or a boolean")),
@@ -168,7 +213,7 @@ impl<'a> Documents<'a> {
             Meaning::Null => Ok(Value::Null),
             Meaning::Bool(truth) => Ok(truth.into()),
             Meaning::Int(int) => number(Number::from_i128(int)),
-            Meaning::Float(float) => number(number::to_json(float)),
+            Meaning::Float(float) => number(go::json_number(float)),
             Meaning::Text => Ok(text.into()),
         }
     }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::number;
+use crate::text::go;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Meaning {
@@ -31,7 +31,7 @@ pub fn resolve(plain: &str) -> Meaning {
 
 fn numeric(text: &str) -> Meaning {
     let fits = |int: &i128| *int >= i64::MIN.into() && (*int <= i64::MAX.into() || !text.starts_with('+'));
-    match number::parse_int(text).filter(fits) {
+    match go::parse_int(text).filter(fits) {
         Some(int) => Meaning::Int(int),
         // A commit hash such as 123e4567 overflows, and so stays text.
         None => text.parse().ok().filter(|float: &f64| float.is_finite()).map_or(Meaning::Text, Meaning::Float),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{read, read_all, write};
+use super::{as_json, read, read_all, write};
 
 #[test]
 fn scalars_follow_yaml_1_1() {
@@ -26,6 +26,15 @@ fn untidy_files_read_like_clean_ones() {
     assert_eq!(read_all(text), Ok(vec![json!({"a": "x\ny\n"}), json!({"b": 2})]));
     assert_eq!(read("# nothing"), Ok(Value::Null));
     assert_eq!(read("a: 1\n---\n[broken"), Ok(json!({"a": 1})));
+}
+
+#[test]
+fn json_text_says_what_the_values_do() {
+    let text = "apiVersion: v1\nitems:\n- &a {on: 010, items: [1]}\n- *a\n\"k\\\"\": *a\n---\n---\nitems: []\n---\n- 1\n---\n\
+                items: &b [1]\ncopy: *b\n---\n{items: [1], items: 2}\n---\n{items: 1, items: [2]}\n---\n{}";
+    let documents: Vec<Value> = as_json(text).map(|json| serde_json::from_str(&json.unwrap()).unwrap()).collect();
+    assert_eq!((documents.len(), documents), (7, read_all(text).unwrap()));
+    assert_eq!(as_json("items:\n- a\n- b: c: d").next().unwrap().unwrap_err().line, 3);
 }
 
 #[test]
@@ -64,30 +73,9 @@ fn documents_are_laid_out_as_go_does() {
 }
 
 fn random_text(random: &mut fastrand::Rng) -> String {
-    const PIECES: [&str; 20] = [
-        " ",
-        " ",
-        "\n",
-        "a",
-        "word",
-        "some-longer-word",
-        "0",
-        "1",
-        ":",
-        "#",
-        "-",
-        "'",
-        "\"",
-        "\\",
-        "é",
-        "\t",
-        ".",
-        "no",
-        "?",
-        "😀",
-    ];
+    let pieces: Vec<_> = " | |\n|a|word|some-longer-word|0|1|:|#|-|'|\"|\\|é|\t|.|no|?|😀".split('|').collect();
     let most = if random.bool() { 3 } else { 60 };
-    (0..random.usize(..most)).map(|_| PIECES[random.usize(..PIECES.len())]).collect()
+    (0..random.usize(..most)).map(|_| pieces[random.usize(..pieces.len())]).collect()
 }
 
 fn random_value(random: &mut fastrand::Rng, depth: u8) -> Value {

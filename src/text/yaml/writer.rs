@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use serde_json::{Map, Number, Value};
 
-use super::{number, order, scalar};
+use super::{order, scalar};
+use crate::text::go;
 
 /// Text is folded at the first space past this column.
 const WIDTH: usize = 80;
@@ -12,18 +13,19 @@ const INDENT: usize = 2;
 /// A longer key goes after `? `, on a line of its own.
 const MAX_SIMPLE_KEY: usize = 128;
 
-/// Appends one document, which ends in a newline.
-pub fn write_into(out: &mut String, value: &Value) {
-    let mut writer = Writer { line_start: out.len(), out };
+/// One document, ending in a newline.
+pub fn write(value: &Value) -> String {
+    let mut writer = Writer { out: String::new(), line_start: 0 };
     match value {
         Value::String(text) => writer.text(text, Some(INDENT)),
         other => writer.node(other, 0),
     }
     writer.start_line(0);
+    writer.out
 }
 
-struct Writer<'a> {
-    out: &'a mut String,
+struct Writer {
+    out: String,
     line_start: usize,
 }
 
@@ -35,7 +37,7 @@ enum Style {
     Literal,
 }
 
-impl Writer<'_> {
+impl Writer {
     /// Continues the current line; further lines are indented this far.
     fn node(&mut self, value: &Value, indent: usize) {
         match value {
@@ -90,9 +92,9 @@ impl Writer<'_> {
     }
 
     fn number(&mut self, number: &Number) {
-        let number = number.as_f64().filter(|_| number.is_f64()).and_then(number::to_json).unwrap_or(number.clone());
+        let number = number.as_f64().filter(|_| number.is_f64()).and_then(go::json_number).unwrap_or(number.clone());
         match number.as_f64().filter(|_| number.is_f64()) {
-            Some(float) => self.out.push_str(&number::shortest(float)),
+            Some(float) => self.out.push_str(&go::shortest_float(float)),
             None => self.out.push_str(&number.to_string()),
         }
     }

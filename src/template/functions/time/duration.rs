@@ -1,45 +1,9 @@
-//! Go's durations, such as `1h30m`, counted in nanoseconds.
+//! Writes a number of nanoseconds as Go and Sprig do: `1h30m0s`, or `2d`.
 
 pub const SECOND: i64 = 1_000_000_000;
 const MINUTE: i64 = 60 * SECOND;
 const HOUR: i64 = 60 * MINUTE;
 const DAY: i64 = 24 * HOUR;
-
-pub fn parse(text: &str) -> Option<i64> {
-    let mut rest = text.strip_prefix(['+', '-']).unwrap_or(text);
-    if rest == "0" {
-        return Some(0);
-    }
-    let is_numeric = |letter: char| letter.is_ascii_digit() || letter == '.';
-    let mut total = 0_i64;
-    loop {
-        let (number, after) = rest.split_at(rest.find(|letter| !is_numeric(letter))?);
-        let (unit, after) = after.split_at(after.find(is_numeric).unwrap_or(after.len()));
-        total = total.checked_add(term(number, unit)?)?;
-        if after.is_empty() {
-            return Some(if text.starts_with('-') { -total } else { total });
-        }
-        rest = after;
-    }
-}
-
-fn term(number: &str, unit: &str) -> Option<i64> {
-    let unit = match unit {
-        "ns" => 1,
-        "us" | "µs" | "μs" => 1_000,
-        "ms" => 1_000_000,
-        "s" => SECOND,
-        "m" => MINUTE,
-        "h" => HOUR,
-        _ => return None,
-    };
-    number.parse::<f64>().ok()?;
-    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let fraction = &fraction[..fraction.len().min(18)];
-    let value = |digits: &str| if digits.is_empty() { Some(0) } else { digits.parse::<i64>().ok() };
-    let part = value(fraction)? as f64 * (unit as f64 / 10_f64.powi(fraction.len() as i32));
-    value(whole)?.checked_mul(unit)?.checked_add(part as i64)
-}
 
 pub fn format(length: i64) -> String {
     let (sign, size) = (if length < 0 { "-" } else { "" }, length.unsigned_abs());

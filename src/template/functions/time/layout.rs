@@ -1,4 +1,4 @@
-//! Go's layouts, which show how `Mon Jan 2 15:04:05 MST 2006` would be written.
+//! Go's layouts, which show how `Mon Jan 2 15:04:05 MST 2006` would be written. chrono knows only strftime's.
 
 use chrono::{Datelike, Timelike};
 

@@ -10,9 +10,12 @@ use chrono::{DateTime, Datelike, FixedOffset, Months, Offset, TimeDelta, Timelik
 
 pub use self::layout::{MONTHS, WEEKDAYS};
 use super::{encoding::or_else, functions, numbers::parse_saturating};
-use crate::template::{
-    error::{Error, Result},
-    value::{IntType, Value},
+use crate::{
+    template::{
+        error::{Error, Result},
+        value::{IntType, Value},
+    },
+    text::go::parse_duration,
 };
 
 /// Go's zero time, the start of the year 1, in Unix seconds.
@@ -44,7 +47,9 @@ functions! { fn find;
         _ => 0,
     }.wrapping_mul(duration::SECOND));
     "durationRound"(length: &Value) => duration::largest_unit(match length {
-        Value::Text(text) => duration::parse(&String::from_utf8_lossy(text)).unwrap_or(0),
+        Value::Text(text) => {
+            parse_duration(&String::from_utf8_lossy(text)).and_then(|span| span.num_nanoseconds()).unwrap_or(0)
+        }
         Value::Int(nanoseconds, IntType::Int64) => *nanoseconds,
         Value::Time(_) => return Err(reads_the_clock()),
         _ => 0,
@@ -95,8 +100,8 @@ impl Time {
     }
 
     fn moved(&self, change: &str) -> Result<Self> {
-        let change = duration::parse(change).ok_or_else(|| Error::failed(format!("invalid duration {change:?}")))?;
-        self.with(self.at.checked_add_signed(TimeDelta::nanoseconds(change)))
+        let change = parse_duration(change).ok_or_else(|| Error::failed(format!("invalid duration {change:?}")))?;
+        self.with(self.at.checked_add_signed(change))
     }
 }
 

@@ -22,8 +22,8 @@ pub fn time(layout: &str, text: &str) -> Option<Time> {
             Piece::Field(field) => reading.field(field)?,
         }
         // Seconds may have a fraction that the layout does not show.
-        let next = pieces[at + 1..].iter().find(|piece| !matches!(piece, Piece::Literal(_)));
-        if matches!(piece, Piece::Field("5" | "05")) && !matches!(next, Some(Piece::Fraction(_))) {
+        let next = || pieces[at + 1..].iter().find(|piece| !matches!(piece, Piece::Literal(_)));
+        if matches!(piece, Piece::Field("5" | "05")) && !matches!(next(), Some(Piece::Fraction(_))) {
             reading.fraction(usize::MAX);
         }
     }
@@ -102,13 +102,13 @@ impl<'a> Reading<'a> {
             "06" => self.year = self.number(2, 2).map(|year| year + if year >= 69 { 1900 } else { 2000 })?,
             "January" | "Jan" => self.month = Some(self.name(&MONTHS, field == "Jan")?),
             "Monday" | "Mon" => drop(self.name(&WEEKDAYS, field == "Mon")?),
-            "1" | "01" => self.month = Some(self.number(least, 2)?),
+            "1" | "01" => self.month = Some(self.number(least, 2).filter(|month| (1..=12).contains(month))?),
             "2" | "02" | "_2" => self.day = Some(self.number(least, 2)?),
             "002" | "__2" => self.day_of_year = Some(self.number(least, 3)?),
-            "15" => self.hour = self.number(1, 2)?,
+            "15" => self.hour = self.number(1, 2).filter(|hour| *hour < 24)?,
             "3" | "03" => self.hour = self.number(least, 2).filter(|hour| *hour <= 12)?,
-            "4" | "04" => self.minute = self.number(least, 2)?,
-            "5" | "05" => self.second = self.number(least, 2)?,
+            "4" | "04" => self.minute = self.number(least, 2).filter(|minute| *minute < 60)?,
+            "5" | "05" => self.second = self.number(least, 2).filter(|second| *second < 60)?,
             "PM" | "pm" if self.take(field) => self.is_afternoon = Some(true),
             "PM" | "pm" => {
                 self.is_afternoon = Some(self.take(if field == "PM" { "AM" } else { "am" }).then_some(false)?)
