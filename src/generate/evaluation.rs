@@ -5,14 +5,15 @@ use std::{sync::Arc, time::Duration};
 use serde_json::Value;
 
 use super::{
-    App, Cause, Controller, Node, Parameters, Problem, Set, generators,
+    App, Cause, Controller, Fetch, Node, Parameters, Problem, Set, changes,
+    generators::{self, Inputs},
     memo::Memo,
-    render::{Parser, Renderer},
+    render::Renderer,
     set::spec_text,
 };
 use crate::{
     api::{Object, argo::generators::Policy},
-    model::{Labels, Read, Str, Unread},
+    model::{Labels, Read, Str},
     world::{World, argo::Installation},
 };
 
@@ -47,6 +48,15 @@ pub fn evaluate(set: &Object, world: &World) -> Read<Arc<Evaluation>> {
     LATEST.get(&set.key, spec_text(set)?, world, |world| Evaluation::of(Set::of(set)?, world))
 }
 
+/// Asks all at once for what any set in the namespace needs, to be evaluated and to have its changes found. That would
+/// otherwise take several rounds. Until Argo CD is found, it is looked for in the same namespace, where it usually is.
+pub fn ask_ahead(namespace: &str, fetch: Fetch, world: &World) {
+    let installation = Installation::near(namespace, world)
+        .unwrap_or_else(|_| Installation { world: world.clone(), namespace: namespace.into() });
+    drop(Controller::read(&installation));
+    changes::ask_ahead(namespace, fetch, &installation);
+}
+
 /// Evaluates the set as if it had this spec.
 pub fn evaluate_draft(set: &Object, spec: Value, world: &World) -> Read<Arc<Evaluation>> {
     static LATEST: Memo<Evaluation> = Memo::new(Duration::ZERO);
@@ -58,15 +68,16 @@ pub fn generated_apps(set: &Arc<Object>, world: &World) -> Read<Arc<[(Str, Label
     static LATEST: Memo<[(Str, Labels)]> = Memo::new(Duration::from_secs(3600));
     LATEST.get(&set.key, spec_text(set)?, world, |world| {
         let set = Set::of(set)?;
-        let (installation, parser) = (Installation::near(&set.key.namespace, world)?, Parser::new(set.syntax()));
+        let installation = Installation::near(&set.key.namespace, world)?;
         let controller = Controller::read(&installation)?;
-        let (nodes, batches) = generators::run(&set, &installation, &controller, &parser);
-        if let Some(problem) = nodes.iter().find_map(|node| node.problem.as_ref()) {
+        let inputs = Inputs::new(&set, &installation, &controller);
+        let (nodes, batches) = generators::run(&inputs);
+        if let Some(problem) = nodes.iter().find_map(|node| node.problem.clone()) {
             return Err(problem.into());
         }
         let mut apps = Vec::new();
         for batch in &batches {
-            let mut renderer = Renderer::new(batch, &set, &controller, &parser)?.identity_only(&parser);
+            let mut renderer = Renderer::new(batch, &inputs)?.identity_only();
             for row in &nodes[batch.node].rows {
                 apps.push(renderer.identity(&row.params)?);
             }
@@ -77,13 +88,14 @@ pub fn generated_apps(set: &Arc<Object>, world: &World) -> Read<Arc<[(Str, Label
 
 impl Evaluation {
     fn of(set: Set, world: &World) -> Read<Arc<Self>> {
-        let (installation, parser) = (Installation::near(&set.key.namespace, world)?, Parser::new(set.syntax()));
+        let installation = Installation::near(&set.key.namespace, world)?;
         let controller = Controller::read(&installation)?;
-        let (nodes, batches) = generators::run(&set, &installation, &controller, &parser);
+        let inputs = Inputs::new(&set, &installation, &controller);
+        let (nodes, batches) = generators::run(&inputs);
         let mut rendering = Rendering::default();
         rendering.problems.extend(nodes.iter().filter_map(|node| node.problem.clone()));
         for batch in &batches {
-            let renderer = Renderer::new(batch, &set, &controller, &parser);
+            let renderer = Renderer::new(batch, &inputs);
             let mut renderer = renderer.map_err(|problem| rendering.problems.push(problem)).ok();
             nodes[batch.node].rows.iter().for_each(|row| rendering.add(row, renderer.as_mut()));
         }
@@ -140,11 +152,5 @@ impl Rendering {
             Some(known) => known.rows.push(row),
             None => self.problems.push(problem.in_row(row)),
         }
-    }
-}
-
-impl From<Problem> for Unread {
-    fn from(problem: Problem) -> Self {
-        Self::from(&problem)
     }
 }

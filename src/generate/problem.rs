@@ -24,11 +24,13 @@ pub enum Cause {
 pub struct Problem {
     pub cause: Cause,
     /// The field of the set, such as `spec.template.metadata.name`, or the Application that is concerned.
-    pub field: String,
+    pub field: Box<str>,
     /// Within the field's text.
     pub position: Option<Position>,
     /// The rows on which it showed, from 0.
     pub rows: Vec<usize>,
+    /// Whether it arose in a generator, so that its rows are that generator's and not the set's.
+    pub is_of_generator: bool,
 }
 
 impl Cause {
@@ -46,8 +48,8 @@ impl Cause {
         if error.beyond_limit { Self::unknown(message) } else { Self::Fails(message) }
     }
 
-    pub(super) fn at(self, field: impl Into<String>) -> Problem {
-        Problem { cause: self, field: field.into(), position: None, rows: Vec::new() }
+    pub(super) fn at(self, field: impl AsRef<str>) -> Problem {
+        Problem { cause: self, field: field.as_ref().into(), position: None, rows: Vec::new(), is_of_generator: false }
     }
 
     pub fn is_unknown(&self) -> bool {
@@ -60,24 +62,22 @@ impl Cause {
 }
 
 impl Problem {
-    pub(super) fn of_template(field: &str, error: &template::Error) -> Self {
-        let cause = if error.go_fails_too() { Cause::fails(&error.message) } else { Cause::unknown(&error.message) };
-        Self { position: error.position, ..cause.at(field) }
+    pub(super) fn of_template(field: &str, error: template::Error) -> Self {
+        Self { position: error.position, ..Cause::from(error).at(field) }
     }
 
     pub(super) fn in_row(self, row: usize) -> Self {
         Self { rows: vec![row], ..self }
     }
 
-    /// Puts the path of an enclosing field in front.
+    /// Puts the path of an enclosing field in front, unless its own starts at the top of the set.
     pub(super) fn under(self, path: &str) -> Self {
-        let field = if self.field.is_empty() { path.to_owned() } else { format!("{path}.{}", self.field) };
-        Self { field, ..self }
-    }
-
-    /// Whether its rows are the set's, and not those of one generator.
-    pub fn is_about_apps(&self) -> bool {
-        !self.field.starts_with("spec.generators") || self.field.split('.').nth(3) == Some("template")
+        let field = match &*self.field {
+            "" => path.to_owned(),
+            whole if whole.starts_with("spec.") => return self,
+            inner => format!("{path}.{inner}"),
+        };
+        Self { field: field.into(), ..self }
     }
 
     /// `spec.template.metadata.name, line 1, column 4, row 3`.
@@ -93,6 +93,12 @@ impl Problem {
     }
 }
 
+impl From<template::Error> for Cause {
+    fn from(error: template::Error) -> Self {
+        if error.go_fails_too() { Self::Fails(error.message) } else { Self::unknown(error.message) }
+    }
+}
+
 impl From<Cause> for Problem {
     fn from(cause: Cause) -> Self {
         cause.at("")
@@ -105,10 +111,10 @@ impl From<Unread> for Problem {
     }
 }
 
-impl From<&Problem> for Unread {
-    fn from(problem: &Problem) -> Self {
-        match &problem.cause {
-            Cause::Unknown(unread) => unread.clone(),
+impl From<Problem> for Unread {
+    fn from(problem: Problem) -> Self {
+        match problem.cause {
+            Cause::Unknown(unread) => unread,
             _ => Self::failed(problem),
         }
     }

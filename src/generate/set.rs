@@ -3,7 +3,10 @@
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
-use super::{Controller, Dialect, Glob};
+use super::{
+    Controller,
+    git::{Dialect, Glob},
+};
 use crate::{
     api::{
         Object,
@@ -20,18 +23,18 @@ pub struct Set {
     /// The set's template, conformed.
     pub(super) template: Value,
     /// For a draft, the spec from which it was edited.
-    saved: Option<String>,
+    saved: Option<Value>,
 }
 
 impl Set {
     /// Fails, naming the field, on a spec that the API server would refuse.
     pub fn of(object: &Object) -> Read<Self> {
-        Self::decode(object, serde_json::from_str(spec_text(object)?).map_err(Unread::failed)?)
+        Self::decode(object, saved_spec(object)?)
     }
 
     /// The set with another spec.
     pub(super) fn draft(object: &Object, spec: Value) -> Read<Self> {
-        Ok(Self { saved: Some(spec_text(object)?.to_owned()), ..Self::decode(object, spec)? })
+        Ok(Self { saved: Some(saved_spec(object)?), ..Self::decode(object, spec)? })
     }
 
     fn decode(object: &Object, spec: Value) -> Read<Self> {
@@ -50,7 +53,7 @@ impl Set {
 
     /// Whether this is a draft, and the text is new in it.
     pub(super) fn is_being_typed(&self, text: &str) -> bool {
-        self.saved.as_ref().is_some_and(|saved| !saved.contains(&Value::from(text).to_string()))
+        self.saved.as_ref().is_some_and(|saved| !text.is_empty() && !holds_text(saved, text))
     }
 
     /// What the controller passes over without a word.
@@ -68,12 +71,25 @@ impl Set {
     pub(super) fn is_served_by(&self, controller: &Controller) -> bool {
         let namespace = self.key.namespace.as_str();
         let admits = |pattern: &String| match pattern.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
-            Some(expression) => regex::Regex::new(expression).is_ok_and(|regex| regex.is_match(namespace)),
+            Some(expression) => template::regex::compile(expression).is_ok_and(|regex| regex.is_match(namespace)),
             None => Glob::new(pattern, Dialect::DoubleStar).is_ok_and(|glob| glob.matches(namespace)),
         };
         namespace == controller.namespace
             || controller.other_namespaces.as_ref().is_none_or(|all| all.iter().any(admits))
     }
+}
+
+fn holds_text(value: &Value, wanted: &str) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(|item| holds_text(item, wanted)),
+        Value::Object(fields) => fields.values().any(|field| holds_text(field, wanted)),
+        scalar => scalar == wanted,
+    }
+}
+
+/// The `spec` as the server holds it.
+pub fn saved_spec(object: &Object) -> Read<Value> {
+    serde_json::from_str(spec_text(object)?).map_err(Unread::failed)
 }
 
 /// The set's status changes all the time; this changes only when someone edits it.

@@ -3,17 +3,21 @@
 mod file;
 mod report;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{future::pending, path::PathBuf, sync::Arc};
 
-use futures::future::try_join_all;
+use futures::{FutureExt, future::try_join_all};
 
 use super::{Exit, Failure, Outcome, Output, Session, Target};
 use crate::{
     api::Object,
-    generate::{self, Changes, Evaluation, Fetch},
-    model::{Page, Read, Unread},
+    fleet::Reader,
+    generate::{self, Changes, Evaluation, Fetch, Problem},
+    model::{Page, Read, Ref, Str},
     systems::argo::{APPLICATION_SET, generators},
 };
+
+/// Where Argo CD is looked for first.
+const USUAL_NAMESPACE: &str = "argocd";
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -38,11 +42,14 @@ struct Preview {
 }
 
 pub async fn run(Command::Generate { target, file }: Command, session: &Session) -> Outcome {
+    let reader = session.fleet.reader();
     let sets = match file {
-        Some(path) => file::sets(&path, session).await?,
-        None => vec![live_set(Target { words: target }, session).await?],
+        Some(path) => file::sets(&path, session, &reader).await?,
+        None => vec![live_set(Target { words: target }, session, &reader).await?],
     };
-    let previews = try_join_all(sets.into_iter().map(|set| preview(set, session))).await?;
+    // The live Applications may be thousands, and YAML says nothing of them.
+    let fetch = if session.output == Output::Yaml { Fetch::Nothing } else { Fetch::Namespace };
+    let previews = try_join_all(sets.into_iter().map(|set| preview(set, fetch, &reader))).await?;
     match session.output {
         Output::Json => session.print_data(&report::Report::of(&previews))?,
         Output::Yaml => print_applications(&previews, session)?,
@@ -51,36 +58,62 @@ pub async fn run(Command::Generate { target, file }: Command, session: &Session)
             session.print_page(&Page::from(pages.flat_map(|page| page.blocks).collect::<Vec<_>>()))?
         }
     };
-    let unknown: Vec<bool> = previews.iter().flat_map(Preview::errors).map(|(_, is_unknown)| is_unknown).collect();
-    Ok(match unknown[..] {
-        [] => Exit::Done,
-        _ if unknown.contains(&true) => Exit::Unknown,
-        _ => Exit::Failed,
+    Ok(if previews.iter().any(Preview::has_unknowns) {
+        Exit::Unknown
+    } else if previews.iter().any(|each| each.problems().next().is_some()) {
+        Exit::Failed
+    } else {
+        Exit::Done
     })
 }
 
-async fn live_set(target: Target, session: &Session) -> Result<Arc<Object>, Failure> {
+async fn live_set(target: Target, session: &Session, reader: &Reader) -> Result<Arc<Object>, Failure> {
     if target.kind()?.ty != APPLICATION_SET {
         return Err(Failure::usage("only an ApplicationSet generates: write appset/NAME, or -f FILE"));
     }
-    let key = session.resolve(&target).await?;
-    Ok(session.fleet.ask(&key.context.clone(), move |world| world.existing(&key)).await?)
+    let key = match &session.fleet.watched()[..] {
+        [context] => {
+            let likely = session.fleet.named_namespaces().first().map_or(USUAL_NAMESPACE, Str::as_str);
+            asking_ahead(session.resolve(&target), context, likely, Fetch::Nothing, reader).await?
+        }
+        _ => session.resolve(&target).await?,
+    };
+    Ok(reader.ask(&key.context.clone(), move |world| world.existing(&key)).await?)
 }
 
-async fn preview(set: Arc<Object>, session: &Session) -> Read<Preview> {
-    let context = set.key.context.clone();
-    let evaluated = session.fleet.ask(&context, move |world| {
-        let evaluation = generate::evaluate(&set, world)?;
-        Ok(Preview { changes: Changes::of(&evaluation, Fetch::Namespace, world), evaluation })
+/// Does the work, and meanwhile has the reader fetch what a set in the namespace will need.
+async fn asking_ahead<T>(
+    work: impl Future<Output = T>,
+    context: &str,
+    namespace: &str,
+    fetch: Fetch,
+    reader: &Reader,
+) -> T {
+    let namespace = namespace.to_owned();
+    let ahead = reader.ask(context, move |world| {
+        generate::ask_ahead(&namespace, fetch, world);
+        Ok(())
     });
-    evaluated.await
+    tokio::select! {
+        done = work => done,
+        never = ahead.then(|_| pending()) => never,
+    }
+}
+
+async fn preview(set: Arc<Object>, fetch: Fetch, reader: &Reader) -> Read<Preview> {
+    let Ref { context, namespace, .. } = set.key.clone();
+    let evaluating = reader.ask(&context, move |world| generate::evaluate(&set, world));
+    let evaluation = asking_ahead(evaluating, &context, &namespace, fetch, reader).await?;
+    let evaluated = evaluation.clone();
+    let changes = reader.ask(&context, move |world| Changes::of(&evaluated, fetch, world)).await;
+    Ok(Preview { evaluation, changes })
 }
 
 /// One Application as a map and several as a list, as `argocd appset generate` has it. Part of a set is not printed,
 /// since whatever reads it would take it for the whole.
 fn print_applications(previews: &[Preview], session: &Session) -> Outcome {
     previews.iter().flat_map(Preview::warnings).for_each(|warning| session.warn(warning));
-    previews.iter().flat_map(Preview::errors).for_each(|(error, _)| session.warn(&error));
+    previews.iter().flat_map(Preview::errors).for_each(|error| session.warn(&error));
     if previews.iter().any(|each| !each.evaluation.problems.is_empty()) {
         return Ok(Exit::Done);
     }
@@ -94,13 +127,17 @@ fn print_applications(previews: &[Preview], session: &Session) -> Outcome {
 }
 
 impl Preview {
-    /// Each with whether it leaves something unknown.
-    fn errors(&self) -> impl Iterator<Item = (String, bool)> {
-        let problems = self.evaluation.problems.iter().chain(self.changes.iter().flat_map(|changes| &changes.problems));
-        let unread = |unread: &Unread| (format!("the changes cannot be evaluated: {unread}"), true);
-        problems
-            .map(|problem| (problem.to_string(), problem.cause.is_unknown()))
-            .chain(self.changes.as_ref().err().map(unread))
+    fn problems(&self) -> impl Iterator<Item = &Problem> {
+        self.evaluation.problems.iter().chain(self.changes.iter().flat_map(|changes| &changes.problems))
+    }
+
+    fn has_unknowns(&self) -> bool {
+        self.changes.is_err() || self.problems().any(|problem| problem.cause.is_unknown())
+    }
+
+    fn errors(&self) -> impl Iterator<Item = String> {
+        let unread = self.changes.as_ref().err().map(|unread| format!("the changes cannot be evaluated: {unread}"));
+        self.problems().map(Problem::to_string).chain(unread)
     }
 
     fn warnings(&self) -> impl Iterator<Item = &String> {

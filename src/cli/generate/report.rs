@@ -3,10 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::Preview;
-use crate::{
-    generate::{App, Change, Difference, Effect, Workloads},
-    text,
-};
+use crate::generate::{App, Change, ChangeKind, Difference, Effect, Workloads};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,7 +19,7 @@ pub(super) struct Report<'a> {
 #[derive(Serialize)]
 struct ChangeLine<'a> {
     name: &'a str,
-    action: &'static str,
+    action: ChangeKind,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     fields: &'a [Difference],
     /// For an Application that is no longer generated: whether deleting it deletes them.
@@ -40,11 +37,7 @@ struct LeftOutLine<'a> {
 impl<'a> Report<'a> {
     pub fn of(previews: &'a [Preview]) -> Self {
         let evaluations = || previews.iter().map(|each| &*each.evaluation);
-        let parameters = evaluations().flat_map(|each| &each.rows).map(|row| {
-            let mut json = serde_json::to_value(&row.parameters.params).unwrap_or_default();
-            text::mask_value(&mut json);
-            json
-        });
+        let parameters = evaluations().flat_map(|each| &each.rows).map(|row| row.parameters.masked());
         let left_out = evaluations().flat_map(|each| &each.nodes).flat_map(|node| {
             node.left_out.iter().map(|each| LeftOutLine {
                 generator: &node.path,
@@ -63,7 +56,7 @@ impl<'a> Report<'a> {
                 .flat_map(|each| &each.list)
                 .map(ChangeLine::of)
                 .collect(),
-            errors: previews.iter().flat_map(Preview::errors).map(|(error, _)| error).collect(),
+            errors: previews.iter().flat_map(Preview::errors).collect(),
             left_out: left_out.collect(),
             warnings: previews.iter().flat_map(Preview::warnings).collect(),
         }
@@ -77,7 +70,7 @@ impl<'a> ChangeLine<'a> {
             Effect::Delete(_) => Some("kept"),
             _ => None,
         };
-        Self { name: &change.name, action: change.action(), fields: change.differences(), workloads }
+        Self { name: &change.name, action: change.kind(), fields: change.differences(), workloads }
     }
 }
 

@@ -4,31 +4,23 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::ignore::Ignorer;
+use super::{Difference, ignore::Ignorer};
 use crate::{
     api::{
         Object,
-        argo::{REFRESH_ANNOTATION, generators::APPLICATION},
+        argo::{
+            HYDRATE_ANNOTATION, POST_DELETE_FINALIZER, PRE_DELETE_FINALIZER, REFRESH_ANNOTATION,
+            generators::APPLICATION,
+        },
     },
     generate::{App, Evaluation, render::normalize},
     model::Read,
-    text,
 };
 
 /// Annotations of Argo CD's own that an update keeps.
-const ALWAYS_PRESERVED: [&str; 3] =
-    ["notified.notifications.argoproj.io", REFRESH_ANNOTATION, "argocd.argoproj.io/hydrate"];
+const ALWAYS_PRESERVED: [&str; 3] = ["notified.notifications.argoproj.io", REFRESH_ANNOTATION, HYDRATE_ANNOTATION];
 /// How the finalizers start that an update keeps, and the release since which it does.
-const HOOK_FINALIZERS: [(&str, (u32, u32)); 2] =
-    [("pre-delete-finalizer.argocd.argoproj.io", (3, 3)), ("post-delete-finalizer.argocd.argoproj.io", (2, 11))];
-
-/// One field, with null where a side lacks it. Credentials are masked.
-#[derive(Debug, PartialEq, Serialize)]
-pub struct Difference {
-    pub field: String,
-    pub live: Value,
-    pub generated: Value,
-}
+const HOOK_FINALIZERS: [(&str, (u32, u32)); 2] = [(PRE_DELETE_FINALIZER, (3, 3)), (POST_DELETE_FINALIZER, (2, 11))];
 
 /// The part of a live Application that the controller writes, in the form of [`App::json`].
 #[derive(Deserialize)]
@@ -88,9 +80,7 @@ impl<'a> Comparer<'a> {
             self.ignorer.hide(&app.name, &mut live)?;
             self.ignorer.hide(&app.name, &mut generated)?;
         }
-        let mut differences = Vec::new();
-        collect(&live, &generated, "", &mut differences);
-        Ok(differences)
+        Ok(Difference::between(&live, &generated))
     }
 
     /// Copies what an update keeps from the live metadata.
@@ -116,36 +106,4 @@ impl<'a> Comparer<'a> {
             generated["finalizers"] = all.into();
         }
     }
-}
-
-fn collect(live: &Value, generated: &Value, field: &str, found: &mut Vec<Difference>) {
-    match (live, generated) {
-        _ if live == generated => {}
-        (Value::Object(one), Value::Object(other)) => {
-            for key in one.keys().merge(other.keys()).dedup() {
-                let field = if field.is_empty() { key.clone() } else { format!("{field}.{key}") };
-                // In Helm's values a null differs from no entry.
-                if live[key] == generated[key] && one.contains_key(key) != other.contains_key(key) {
-                    found.push(Difference { field, live: Value::Null, generated: Value::Null });
-                } else {
-                    collect(&live[key], &generated[key], &field, found);
-                }
-            }
-        }
-        (Value::Array(one), Value::Array(other)) if one.len() == other.len() => {
-            for (at, (one, other)) in one.iter().zip(other).enumerate() {
-                collect(one, other, &format!("{field}[{at}]"), found);
-            }
-        }
-        _ => found.push(Difference { field: field.to_owned(), live: masked(live), generated: masked(generated) }),
-    }
-}
-
-fn masked(value: &Value) -> Value {
-    let mut value = value.clone();
-    text::mask_value(&mut value);
-    // A template can copy a cluster's annotations, with the Secret that one of them holds, into any text.
-    let text = value.to_string();
-    let holds_secret = text.contains("Secret\\") && (text.contains("data\\") || text.contains("stringData\\"));
-    if holds_secret { text::MASK.into() } else { value }
 }

@@ -56,6 +56,7 @@ impl Ignorer {
     }
 }
 
+/// Unlike the jsonptr crate, the controller takes a negative index.
 fn remove(value: &mut Value, steps: &[String]) {
     let Some((step, rest)) = steps.split_first() else { return };
     match value {

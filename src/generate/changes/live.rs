@@ -14,8 +14,11 @@ use crate::{
 /// Up to this many are read one by one.
 const FEW: usize = 8;
 
+/// How the live Applications are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fetch {
+    /// Not at all: the generated ones are validated, and no change is listed.
+    Nothing,
     /// One list of the set's namespace.
     Namespace,
     /// Where the list of apps is kept anyway, it tells which are needed, so that a small set among tens of
@@ -28,12 +31,18 @@ pub(super) fn is_owned(app: &Object, set: &Set) -> bool {
     app.meta.controller().is_some_and(|owner| owner.kind == set.key.ty.kind && owner.name == set.key.name)
 }
 
+pub(super) fn all_in(namespace: &str) -> Query {
+    Query::new(Application::TYPE, namespace)
+}
+
 /// At least those that matter to the set.
 pub(super) fn apps(evaluation: &Evaluation, fetch: Fetch, world: &World) -> Read<Objects> {
     let set = &evaluation.set.key;
-    let query = Query::new(Application::TYPE, &set.namespace);
-    if fetch == Fetch::Namespace {
-        return world.objects(query);
+    let query = all_in(&set.namespace);
+    match fetch {
+        Fetch::Nothing => return Ok(Objects::default()),
+        Fetch::Namespace => return world.objects(query),
+        Fetch::ByRows => {}
     }
     let generated: HashSet<_> = evaluation.apps().map(|app| &app.name).collect();
     let mut rows = world.rows(&Application::TYPE, Rows::All)?;

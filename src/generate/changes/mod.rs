@@ -1,6 +1,7 @@
 //! What the controller's next pass would do: the generated Applications against the live ones.
 
 mod compare;
+mod difference;
 mod ignore;
 mod jq;
 mod live;
@@ -12,12 +13,13 @@ use std::{
 };
 
 use compare::Comparer;
-pub use compare::Difference;
+pub use difference::Difference;
 pub use live::Fetch;
+use serde::Serialize;
 use validate::Validator;
 pub(super) use validate::refusal;
 
-use super::{App, Cause, Evaluation, Problem};
+use super::{App, Cause, Evaluation, Problem, clusters::Destinations};
 use crate::{
     api::Object,
     model::{Read, Str},
@@ -73,15 +75,27 @@ pub enum Workloads {
     Abandoned,
 }
 
+/// What the next pass does to an Application.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum ChangeKind {
+    Delete,
+    Update,
+    Create,
+    /// A deletion or an update is withheld.
+    Keep,
+    Unchanged,
+}
+
 impl Change {
-    /// `create`, `update`, `delete`, `keep` or `unchanged`.
-    pub fn action(&self) -> &'static str {
+    pub fn kind(&self) -> ChangeKind {
         match self.effect {
-            _ if self.hold.is_some() => "keep",
-            Effect::Delete(_) => "delete",
-            Effect::Adopt(_) | Effect::Update(_) => "update",
-            Effect::Create => "create",
-            Effect::Nothing => "unchanged",
+            _ if self.hold.is_some() => ChangeKind::Keep,
+            Effect::Delete(_) => ChangeKind::Delete,
+            Effect::Adopt(_) | Effect::Update(_) => ChangeKind::Update,
+            Effect::Create => ChangeKind::Create,
+            Effect::Nothing => ChangeKind::Unchanged,
         }
     }
 
@@ -134,8 +148,19 @@ impl Changes {
         }
         pass.delete(&live)?;
         let mut changes = Self { assumptions: pass.validator.assumptions(), ..pass.changes };
+        if fetch == Fetch::Nothing {
+            changes.list.clear();
+        }
         changes.list.sort_by(|one, other| (one.rank(), &one.name).cmp(&(other.rank(), &other.name)));
         Ok(changes)
+    }
+}
+
+/// Asks for what [`Changes::of`] reads whatever the set generates.
+pub(super) fn ask_ahead(namespace: &str, fetch: Fetch, installation: &Installation) {
+    drop((validate::projects(installation), Destinations::read(installation)));
+    if fetch == Fetch::Namespace {
+        drop(installation.world.objects(live::all_in(namespace)));
     }
 }
 

@@ -8,13 +8,10 @@ use serde_json::Value;
 use super::Workloads;
 use crate::{
     api::{
-        Object,
-        argo::{
-            Destination,
-            generators::{RESOURCES_FINALIZER, names},
-        },
+        Object, Typed,
+        argo::{Destination, RESOURCES_FINALIZER, generators::names, project::AppProject},
     },
-    generate::{APP_PROJECT, App, Evaluation, clusters::Destinations, controller::confirm_namespace},
+    generate::{App, Evaluation, clusters::Destinations, controller::confirm_namespace},
     model::{Read, Str, Unread},
     world::{Query, argo::Installation},
 };
@@ -32,16 +29,11 @@ pub(super) struct Validator<'a> {
 
 impl<'a> Validator<'a> {
     pub fn new(evaluation: &'a Evaluation, installation: &Installation) -> Read<Self> {
-        let projects = installation.world.objects(Query::new(APP_PROJECT, &installation.namespace));
-        let projects = match projects {
-            Ok(none) if none.is_empty() => confirm_namespace(installation).map(|()| none),
-            read => read,
-        };
+        let projects = projects(installation);
         let destinations = Destinations::read(installation)?;
         if projects.as_ref().err() == Some(&Unread::Loading) {
             return Err(Unread::Loading);
         }
-        let projects = projects.map(|projects| projects.iter().map(|project| project.meta.name.clone()).collect());
         let mut rows_by_name = HashMap::new();
         for (row, app) in evaluation.rows.iter().enumerate().filter_map(|(at, row)| Some((at, row.app.as_ref()?))) {
             rows_by_name.entry(app.name.as_str()).or_insert((row, row)).1 = row;
@@ -95,6 +87,15 @@ impl<'a> Validator<'a> {
     pub fn assumptions(self) -> Vec<String> {
         self.assumptions.into_iter().collect()
     }
+}
+
+/// The names of those that exist.
+pub(super) fn projects(installation: &Installation) -> Read<HashSet<Str>> {
+    let projects = installation.world.objects(Query::new(AppProject::TYPE, &installation.namespace))?;
+    if projects.is_empty() {
+        confirm_namespace(installation)?;
+    }
+    Ok(projects.iter().map(|project| project.meta.name.clone()).collect())
 }
 
 /// Why the API server would refuse an object with this metadata.

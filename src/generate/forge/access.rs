@@ -6,17 +6,18 @@
 use url::Url;
 
 use super::{
-    Asker, Failure, Kind, Outcome,
+    Outcome,
     http::{Credential, Endpoint, Trust},
     providers::{self, aws, github_app::App},
-    spec::{ConfigMapRef, Provider, SecretRef, Source},
+    spec::{ConfigMapRef, Kind, Provider, SecretRef, Source},
 };
 use crate::{
     api::{
-        Live,
+        Live, Typed,
         argo::SECRET_TYPE_LABEL,
         core::{ConfigMap, Secret},
     },
+    generate::{Cause, generators::Inputs},
     model::Unread,
     text,
     world::World,
@@ -32,9 +33,9 @@ pub struct Access {
     pub warning: Option<String>,
 }
 
-pub fn resolve(kind: Kind, provider: Provider, source: &Source, asker: &Asker) -> Outcome<Access> {
+pub(super) fn resolve(kind: Kind, provider: Provider, source: &Source, inputs: &Inputs) -> Outcome<Access> {
     let app = (!source.app_secret_name.is_empty())
-        .then(|| github_app(&source.app_secret_name, &source.api, asker))
+        .then(|| github_app(&source.app_secret_name, &source.api, inputs))
         .transpose()?;
     let chosen_by_user = match (provider, kind) {
         (Provider::CodeCommit, _) => return aws::access(source),
@@ -43,10 +44,10 @@ pub fn resolve(kind: Kind, provider: Provider, source: &Source, asker: &Asker) -
     };
     let api = chosen_by_user.as_ref().or(app.as_ref().map(|app| &app.api)).unwrap_or(&source.api);
     let base = providers::base_url(provider, api)?;
-    let trust = trust(source, asker)?;
-    let token = if app.is_some() { Token::default() } else { token(provider, source, &base, asker)? };
+    let trust = trust(source, inputs)?;
+    let token = if app.is_some() { Token::default() } else { token(provider, source, &base, inputs)? };
     if provider == Provider::Azure && kind == Kind::ScmProvider && token.text.is_empty() {
-        return Err(Failure::fails("no access token is given for Azure DevOps"));
+        return Err(Cause::fails("no access token is given for Azure DevOps"));
     }
     let endpoint = Endpoint::new(base, credential(provider, kind, source, token.text), trust)?;
     let is_public = providers::base_url(provider, "").is_ok_and(|public| public.origin() == endpoint.base.origin());
@@ -54,7 +55,7 @@ pub fn resolve(kind: Kind, provider: Provider, source: &Source, asker: &Asker) -
     let is_anonymous = endpoint.credential == Credential::None && app.is_none() && endpoint.base.username().is_empty();
     if !is_known && (!is_anonymous || endpoint.trust == Trust::Anyone) {
         let what = if is_anonymous { "requests".to_owned() } else { format!("the {provider} credential") };
-        require_consent(&endpoint, &what, &asker.installation.world)?;
+        require_consent(&endpoint, &what, &inputs.installation.world)?;
     }
     Ok(Access { endpoint, app, warning: token.warning })
 }
@@ -75,7 +76,7 @@ pub fn require_consent(endpoint: &Endpoint, what: &str, world: &World) -> Outcom
         Trust::System => "",
     };
     let host = address(&endpoint.base);
-    Err(Failure::NeedsConsent { question: format!("Send {what} to {host}?{risk}"), host })
+    Err(Cause::NeedsConsent { question: format!("Send {what} to {host}?{risk}"), host })
 }
 
 fn address(url: &Url) -> String {
@@ -84,27 +85,24 @@ fn address(url: &Url) -> String {
 
 pub fn parse_url(text: &str) -> Outcome<Url> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or_else(|| Failure::fails(format!("{:?} is not an HTTP URL", text::mask_urls(text))))
+    url.ok_or_else(|| Cause::fails(format!("{:?} is not an HTTP URL", text::mask_urls(text))))
 }
 
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-pub fn secret(namespace: &str, name: &str, asker: &Asker) -> Outcome<Live<Secret>> {
-    let found = if name.is_empty() { None } else { asker.installation.world.get(namespace, name)? };
-    found.ok_or_else(|| Failure::fails(format!("the Secret {namespace}/{name} does not exist")))
+/// An object without which the controller fails.
+pub(super) fn existing<T: Typed>(namespace: &str, name: &str, inputs: &Inputs) -> Outcome<Live<T>> {
+    let found = if name.is_empty() { None } else { inputs.installation.world.get(namespace, name)? };
+    found.ok_or_else(|| Cause::Fails(format!("the {} {namespace}/{name} does not exist", T::TYPE.kind)))
 }
 
-pub fn config_map(namespace: &str, name: &str, asker: &Asker) -> Outcome<Live<ConfigMap>> {
-    let found = if name.is_empty() { None } else { asker.installation.world.get(namespace, name)? };
-    found.ok_or_else(|| Failure::fails(format!("the ConfigMap {namespace}/{name} does not exist")))
-}
-
-fn trust(source: &Source, asker: &Asker) -> Outcome<Trust> {
+fn trust(source: &Source, inputs: &Inputs) -> Outcome<Trust> {
+    let namespace = &inputs.set.key.namespace;
     let authority = |ConfigMapRef { config_map_name: name, key }: &ConfigMapRef| {
-        let pem = config_map(asker.namespace, name, asker)?.data.get(key).cloned();
-        pem.ok_or_else(|| Failure::fails(format!("the ConfigMap {}/{name} has no key {key:?}", asker.namespace)))
+        let pem = existing::<ConfigMap>(namespace, name, inputs)?.data.get(key).cloned();
+        pem.ok_or_else(|| Cause::fails(format!("the ConfigMap {namespace}/{name} has no key {key:?}")))
     };
     let authority = source.ca_ref.as_ref().map(authority).transpose()?;
     Ok(if source.insecure { Trust::Anyone } else { authority.map_or(Trust::System, Trust::Only) })
@@ -119,13 +117,13 @@ struct Token {
 }
 
 /// The set's token. The user's own stands in if the set names none, or one that the user may not read.
-fn token(provider: Provider, source: &Source, base: &Url, asker: &Asker) -> Outcome<Token> {
+fn token(provider: Provider, source: &Source, base: &Url, inputs: &Inputs) -> Outcome<Token> {
     let login = source.bearer_token.as_ref().or(source.basic_auth.as_ref());
     let reference = login.map_or(&source.token_ref, |login| &login.token_ref);
-    let named = reference.as_ref().map_or(Ok(String::new()), |reference| referenced(reference, asker));
+    let named = reference.as_ref().map_or(Ok(String::new()), |reference| referenced(reference, inputs));
     let why = match &named {
         Ok(text) if text.is_empty() => "the set gives no token".to_owned(),
-        Err(Failure::Unknown(Unread::Forbidden(refusal))) => refusal.clone(),
+        Err(Cause::Unknown(Unread::Forbidden(refusal))) => refusal.clone(),
         _ => return named.map(|text| Token { text, ..Token::default() }),
     };
     if let Some((name, text)) = own_token(provider, base) {
@@ -133,22 +131,23 @@ fn token(provider: Provider, source: &Source, base: &Url, asker: &Asker) -> Outc
         return Ok(Token { text, is_own: true, warning: Some(warning) });
     }
     named?;
-    match controller_variable(provider, asker)? {
-        Some(name) => Err(Failure::unknown(format!(
-            "the controller uses its own {name}, and you have set no token for this host"
-        ))),
+    match controller_variable(provider, inputs)? {
+        Some(name) => {
+            Err(Cause::unknown(format!("the controller uses its own {name}, and you have set no token for this host")))
+        }
         None => Ok(Token::default()),
     }
 }
 
-fn referenced(SecretRef { secret_name: name, key }: &SecretRef, asker: &Asker) -> Outcome<String> {
-    let (namespace, secret) = (asker.namespace, secret(asker.namespace, name, asker)?);
-    if asker.rules.strict_token_refs && secret.meta().labels.get(SECRET_TYPE_LABEL) != Some("scm-creds") {
-        return Err(Failure::fails(format!(
+fn referenced(SecretRef { secret_name: name, key }: &SecretRef, inputs: &Inputs) -> Outcome<String> {
+    let namespace = &inputs.set.key.namespace;
+    let secret = existing::<Secret>(namespace, name, inputs)?;
+    if inputs.controller.strict_token_refs && secret.meta().labels.get(SECRET_TYPE_LABEL) != Some("scm-creds") {
+        return Err(Cause::fails(format!(
             "the Secret {namespace}/{name} must have the label {SECRET_TYPE_LABEL}=scm-creds"
         )));
     }
-    secret.text(key).ok_or_else(|| Failure::fails(format!("the Secret {namespace}/{name} has no key {key:?}")))
+    secret.text(key).ok_or_else(|| Cause::fails(format!("the Secret {namespace}/{name} has no key {key:?}")))
 }
 
 /// The variable and its value, by the conventions of each forge's own command line.
@@ -170,14 +169,14 @@ fn own_token(provider: Provider, base: &Url) -> Option<(&'static str, String)> {
 }
 
 /// The token that the controller's Deployment gives it, without which we would see too few repositories.
-fn controller_variable(provider: Provider, asker: &Asker) -> Outcome<Option<&'static str>> {
+fn controller_variable(provider: Provider, inputs: &Inputs) -> Outcome<Option<&'static str>> {
     let name = match provider {
         Provider::GitHub => "GITHUB_TOKEN",
         Provider::GitLab => "GITLAB_TOKEN",
         Provider::Gitea => "GITEA_TOKEN",
         _ => return Ok(None),
     };
-    let controller = match asker.installation.set_controller() {
+    let controller = match inputs.installation.set_controller() {
         Err(Unread::Forbidden(_)) => None,
         read => read?,
     };
@@ -199,12 +198,12 @@ fn credential(provider: Provider, kind: Kind, source: &Source, token: String) ->
     }
 }
 
-fn github_app(name: &str, api: &str, asker: &Asker) -> Outcome<App> {
-    let secret = secret(&asker.installation.namespace, name, asker)?;
+fn github_app(name: &str, api: &str, inputs: &Inputs) -> Outcome<App> {
+    let secret = existing::<Secret>(&inputs.installation.namespace, name, inputs)?;
     let text = |key| secret.text(key).unwrap_or_default();
     let number = |key| match text(key).as_str() {
         "" => Ok(0),
-        digits => digits.parse().map_err(|_| Failure::fails(format!("{key} in the Secret {name} is not a number"))),
+        digits => digits.parse().map_err(|_| Cause::fails(format!("{key} in the Secret {name} is not a number"))),
     };
     Ok(App {
         api: if api.is_empty() { text("githubAppEnterpriseBaseUrl") } else { api.to_owned() },
@@ -212,6 +211,6 @@ fn github_app(name: &str, api: &str, asker: &Asker) -> Outcome<App> {
         installation: number("githubAppInstallationID")?,
         key: secret
             .text("githubAppPrivateKey")
-            .ok_or_else(|| Failure::fails(format!("the Secret {name} holds no GitHub App")))?,
+            .ok_or_else(|| Cause::fails(format!("the Secret {name} holds no GitHub App")))?,
     })
 }

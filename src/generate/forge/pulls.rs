@@ -1,12 +1,16 @@
 //! The rows of `pullRequest`: one for each pull request that has the labels and passes a filter.
 
 use super::{
-    Failure, Outcome,
-    fetch::{Pattern, Visit, shortened},
+    Outcome,
+    filter::{self, Filter},
     http::Item,
-    spec::Filter,
+    shortened,
+    visit::Visit,
 };
-use crate::template::{self, Param, Params};
+use crate::{
+    generate::Cause,
+    template::{self, Param, Params},
+};
 
 const SLUG_LENGTH: usize = 50;
 
@@ -59,55 +63,37 @@ impl Layout {
 pub fn with_labels(mut pulls: Vec<PullRequest>, visit: &Visit) -> Vec<PullRequest> {
     pulls.retain(|pull| {
         let lacking = visit.source.labels.iter().find(|label| !pull.labels.iter().flatten().any(|each| each == *label));
-        lacking.map(|label| visit.leave_out(&pull.name(), format!("it lacks the label {label}"))).is_none()
+        lacking.map(|label| visit.leave_out(pull.name(), format!("lacks the label {label}"))).is_none()
     });
     pulls
 }
 
-pub async fn rows(forge: impl PullRequests, visit: &Visit<'_>, go_template: bool) -> Outcome<Vec<Params>> {
-    let filters = visit.generator.filters.iter().map(patterns).collect::<Outcome<Vec<_>>>()?;
+pub async fn rows(forge: impl PullRequests, visit: &Visit<'_>, is_go: bool) -> Outcome<Vec<Params>> {
+    let filters = Filter::compile_all(&visit.generator.filters)?;
     let Some(mut pulls) = forge.pull_requests().await? else {
         let missing = format!(
             "{} answers 404: the repository does not exist, or is hidden from this credential",
             visit.client.host()
         );
         if !visit.generator.continue_on_repo_not_found_error {
-            return Err(Failure::unknown(missing));
+            return Err(Cause::unknown(missing));
         }
         visit.warn(format!("{missing}; under continueOnRepoNotFoundError that means no rows"));
         return Ok(Vec::new());
     };
-    pulls.retain(|pull| objections(&filters, pull).map(|why| visit.leave_out(&pull.name(), why)).is_none());
-    Ok(pulls.iter().map(|pull| pull.row(go_template)).collect())
-}
-
-fn patterns(filter: &Filter) -> Outcome<[Pattern<'_>; 3]> {
-    Ok([
-        Pattern::new("branchMatch", &filter.branch_match)?,
-        Pattern::new("targetBranchMatch", &filter.target_branch_match)?,
-        Pattern::new("titleMatch", &filter.title_match)?,
-    ])
-}
-
-/// Why each filter rejects it, unless one lets it pass or there are none.
-fn objections(filters: &[[Pattern; 3]], pull: &PullRequest) -> Option<String> {
-    let objection = |(index, patterns): (usize, &[Pattern; 3])| {
-        let why = patterns
-            .iter()
-            .zip([&pull.branch, &pull.target, &pull.title])
-            .find_map(|(pattern, text)| pattern.rejects(&[text]))?;
-        Some(format!("filters[{index}]: {why}"))
-    };
-    let all = filters.iter().enumerate().map(objection).collect::<Option<Vec<_>>>()?;
-    (!all.is_empty()).then(|| all.join("; "))
+    pulls.retain(|pull| {
+        let rejection = filter::rejection(filters.iter().map(|filter| filter.rejects_pull(pull)));
+        rejection.map(|why| visit.leave_out(pull.name(), why)).is_none()
+    });
+    Ok(pulls.iter().map(|pull| pull.row(is_go)).collect())
 }
 
 impl PullRequest {
     fn name(&self) -> String {
-        format!("#{} ({})", self.number, self.branch)
+        format!("pull request #{} ({})", self.number, self.branch)
     }
 
-    fn row(&self, go_template: bool) -> Params {
+    fn row(&self, is_go: bool) -> Params {
         let slug = |branch: &str| template::slug(&branch.replace('_', "-"), SLUG_LENGTH);
         let texts: [(&str, &str); 10] = [
             ("number", &self.number.to_string()),
@@ -125,7 +111,7 @@ impl PullRequest {
         texts
             .into_iter()
             .map(|(key, text)| (key.into(), text.into()))
-            .chain(go_template.then(|| ("labels".into(), labels)))
+            .chain(is_go.then(|| ("labels".into(), labels)))
             .collect()
     }
 }

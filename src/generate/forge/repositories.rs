@@ -4,8 +4,9 @@ use futures::future::try_join_all;
 
 use super::{
     Outcome,
-    fetch::{Pattern, Visit, shortened},
-    spec,
+    filter::{self, Filter},
+    shortened,
+    visit::Visit,
 };
 use crate::template::{self, Param, Params};
 
@@ -41,10 +42,9 @@ pub trait Repositories: Sync {
 }
 
 pub async fn rows(forge: impl Repositories, visit: &Visit<'_>) -> Outcome<Vec<Params>> {
-    let filters = visit.generator.filters.iter().enumerate().map(|(index, spec)| Filter::new(index, spec));
     let (by_branch, mut by_repository): (Vec<_>, Vec<_>) =
-        filters.collect::<Outcome<Vec<_>>>()?.into_iter().partition(Filter::is_about_branches);
-    by_repository.retain(|filter| filter.spec.repository_match.is_some() || filter.spec.label_match.is_some());
+        Filter::compile_all(&visit.generator.filters)?.into_iter().partition(Filter::is_about_branches);
+    by_repository.retain(Filter::is_about_repositories);
     let search = Search { forge, visit, by_repository, by_branch };
     let repositories = search.forge.list().await?;
     Ok(try_join_all(repositories.iter().map(|repository| search.rows_of(repository))).await?.concat())
@@ -60,10 +60,9 @@ struct Search<'a, F> {
 
 impl<F: Repositories> Search<'_, F> {
     async fn rows_of(&self, repository: &Repository) -> Outcome<Vec<Params>> {
-        let objections =
-            self.by_repository.iter().map(|filter| filter.rejects(repository).map(|why| filter.signed(&why)));
-        if let Some(objections) = objections.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()) {
-            self.visit.leave_out(&repository.name, objections.join("; "));
+        let objections = self.by_repository.iter().map(|filter| filter.rejects_repository(repository));
+        if let Some(why) = filter::rejection(objections) {
+            self.visit.leave_out(format!("repository {}", repository.name), why);
             return Ok(Vec::new());
         }
         let branches = self.branches(repository).await?;
@@ -78,8 +77,8 @@ impl<F: Repositories> Search<'_, F> {
 
     async fn branches(&self, repository: &Repository) -> Outcome<Vec<Branch>> {
         let (branches, lack) = match self.visit.source.all_branches {
-            true => (self.forge.branches(repository).await?, "it has no branches"),
-            false => (Vec::from_iter(self.forge.default_branch(repository).await?), "its default branch was not found"),
+            true => (self.forge.branches(repository).await?, "has no branches"),
+            false => (Vec::from_iter(self.forge.default_branch(repository).await?), "lacks its default branch"),
         };
         if branches.is_empty() {
             self.visit.skip(&repository.name, lack);
@@ -91,12 +90,12 @@ impl<F: Repositories> Search<'_, F> {
         let mut objections = Vec::new();
         for filter in &self.by_branch {
             match self.objection(filter, repository, branch).await? {
-                Some(why) => objections.push(filter.signed(&why)),
+                Some(why) => objections.push(why),
                 None => return Ok(true),
             }
         }
         if !objections.is_empty() {
-            self.visit.leave_out(&format!("{} ({})", repository.name, branch.name), objections.join("; "));
+            self.visit.leave_out(format!("branch {} of {}", branch.name, repository.name), objections.join("; "));
         }
         Ok(objections.is_empty())
     }
@@ -107,49 +106,18 @@ impl<F: Repositories> Search<'_, F> {
         repository: &Repository,
         branch: &Branch,
     ) -> Outcome<Option<String>> {
-        if let Some(why) = filter.rejects(repository).or_else(|| filter.branch.rejects(&[&branch.name])) {
+        if let Some(why) = filter.rejects_repository(repository).or_else(|| filter.rejects_branch(&branch.name)) {
             return Ok(Some(why));
         }
         for (paths, must_exist) in [(&filter.spec.paths_exist, true), (&filter.spec.paths_do_not_exist, false)] {
             for path in paths.as_deref().unwrap_or_default() {
                 if self.forge.has_path(repository, branch, path.trim_end_matches('/')).await? != must_exist {
-                    return Ok(Some(format!("{path} {}", if must_exist { "does not exist" } else { "exists" })));
+                    let state = if must_exist { "does not exist" } else { "exists" };
+                    return Ok(Some(filter.objection(&format!("{path} {state}"))));
                 }
             }
         }
         Ok(None)
-    }
-}
-
-struct Filter<'a> {
-    index: usize,
-    spec: &'a spec::Filter,
-    repository: Pattern<'a>,
-    label: Pattern<'a>,
-    branch: Pattern<'a>,
-}
-
-impl<'a> Filter<'a> {
-    fn new(index: usize, spec: &'a spec::Filter) -> Outcome<Self> {
-        Ok(Self {
-            index,
-            spec,
-            repository: Pattern::new("repositoryMatch", &spec.repository_match)?,
-            label: Pattern::new("labelMatch", &spec.label_match)?,
-            branch: Pattern::new("branchMatch", &spec.branch_match)?,
-        })
-    }
-
-    fn is_about_branches(&self) -> bool {
-        self.spec.branch_match.is_some() || self.spec.paths_exist.is_some() || self.spec.paths_do_not_exist.is_some()
-    }
-
-    fn rejects(&self, repository: &Repository) -> Option<String> {
-        self.repository.rejects(&[&repository.name]).or_else(|| self.label.rejects(&repository.labels))
-    }
-
-    fn signed(&self, objection: &str) -> String {
-        format!("filters[{}]: {objection}", self.index)
     }
 }
 

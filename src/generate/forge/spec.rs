@@ -1,11 +1,16 @@
-//! What a set says about a forge.
+//! What a set says about a forge or a plugin.
 
-use std::time::Duration;
+use serde::Deserialize;
+use serde_json::{Map, Value};
 
-use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::Value;
+use super::Outcome;
+use crate::generate::{Cause, decode};
 
-use super::{Failure, Kind, Outcome};
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    ScmProvider,
+    PullRequest,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
 pub enum Provider {
@@ -32,7 +37,7 @@ impl Provider {
         ];
         let own: &[_] = match kind {
             Kind::PullRequest => &[("bitbucket", Self::BitbucketCloud), ("azuredevops", Self::Azure)],
-            _ => &[
+            Kind::ScmProvider => &[
                 ("azureDevOps", Self::Azure),
                 ("bitbucket", Self::BitbucketCloud),
                 ("awsCodeCommit", Self::CodeCommit),
@@ -44,7 +49,7 @@ impl Provider {
     /// The provider that the generator names, and its settings.
     pub fn named_in(spec: &Value, kind: Kind) -> Outcome<(Self, Source)> {
         let named = Self::keys(kind).find(|(key, _)| spec[key].is_object());
-        let (key, provider) = named.ok_or_else(|| Failure::fails("the generator names no provider"))?;
+        let (key, provider) = named.ok_or_else(|| Cause::fails("the generator names no provider"))?;
         Ok((provider, decode(&spec[key])?))
     }
 }
@@ -56,7 +61,6 @@ pub struct Generator {
     pub filters: Vec<Filter>,
     pub clone_protocol: String,
     pub continue_on_repo_not_found_error: bool,
-    pub requeue_after_seconds: Option<i64>,
 }
 
 #[derive(Default, PartialEq, Eq, Hash, Deserialize)]
@@ -133,19 +137,21 @@ pub struct ConfigMapRef {
     pub key: String,
 }
 
-/// A null counts as absent, as it does for the API server.
-pub fn decode<T: DeserializeOwned>(spec: &Value) -> Outcome<T> {
-    let mut without_nulls = Value::Object(Default::default());
-    json_patch::merge(&mut without_nulls, spec);
-    T::deserialize(without_nulls).map_err(Failure::fails)
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Plugin {
+    pub config_map_ref: PluginRef,
+    pub input: PluginInput,
 }
 
-/// How long an answer is kept: until the controller would ask again, within reason.
-pub fn lifetime(requeue_after_seconds: Option<i64>) -> Duration {
-    const DAY: u64 = 24 * 60 * 60;
-    Duration::from_secs(match requeue_after_seconds {
-        None => 30 * 60,
-        Some(seconds @ 1..) => seconds.unsigned_abs().clamp(10, DAY),
-        Some(_) => DAY,
-    })
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct PluginRef {
+    pub name: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct PluginInput {
+    pub parameters: Option<Map<String, Value>>,
 }

@@ -1,47 +1,52 @@
 //! The generators that ask a service over HTTP.
 
-use super::{Call, Inputs, Output, decode};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Call, Inputs, Output, node};
 use crate::{
     api::argo::generators::{GeneratorKind, Values},
     generate::{
-        Cause, Problem,
-        forge::{self, Asker, Failure, Kind, Rules},
+        Problem, decode,
+        forge::{self, Kind},
+        pace,
     },
     text,
 };
 
-pub(super) fn generate(call: Call, inputs: &Inputs) -> Result<Output, Problem> {
-    let Inputs { set, controller, installation, .. } = inputs;
-    let kind = match call.kind {
-        GeneratorKind::ScmProvider => Kind::ScmProvider,
-        GeneratorKind::PullRequest => Kind::PullRequest,
-        _ => Kind::Plugin,
-    };
-    let rules = Rules {
-        scm_enabled: controller.scm_enabled,
-        allowed_apis: &controller.allowed_scm_apis,
-        strict_token_refs: controller.strict_token_refs,
-    };
-    let asker =
-        Asker { name: &set.key.name, namespace: &set.key.namespace, go_template: inputs.is_go(), installation, rules };
-    let found = forge::generate(kind, call.spec, &asker).map_err(Cause::from)?;
-    let has_values = kind != Kind::PullRequest || controller.since(3, 0);
-    let values: Values = decode::<Option<Values>>(&call.spec["values"])?.filter(|_| has_values).unwrap_or_default();
-    let mut output = Output { warnings: found.warnings, ..Output::default() };
-    output.notes.push(format!("Fetched at {}.", text::timestamp(found.fetched)));
-    found.left_out.into_iter().for_each(|each| output.leave_out(each.name, each.reason));
-    for row in found.rows {
-        output.rows.push(inputs.with_rendered_values(row, &values)?.into());
-    }
-    Ok(output)
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct WithValues {
+    values: Values,
 }
 
-impl From<Failure> for Cause {
-    fn from(failure: Failure) -> Self {
-        match failure {
-            Failure::Controller(message) => Self::Fails(message),
-            Failure::Unknown(unread) => Self::Unknown(unread),
-            Failure::NeedsConsent { host, question } => Self::NeedsConsent { host, question },
-        }
+pub(super) fn generate(call: Call, inputs: &Inputs) -> Result<Output, Problem> {
+    inputs.wait_for_typing(request_texts(call.spec))?;
+    let lifetime = pace::lifetime(node::requeue(call.kind, call.spec, inputs.controller));
+    let fetched = match call.kind {
+        GeneratorKind::ScmProvider => forge::list(Kind::ScmProvider, call.spec, lifetime, inputs),
+        GeneratorKind::PullRequest => forge::list(Kind::PullRequest, call.spec, lifetime, inputs),
+        _ => forge::execute(&decode(call.spec)?, lifetime, inputs),
+    }?;
+    let has_values = call.kind != GeneratorKind::PullRequest || inputs.controller.since(3, 0);
+    let WithValues { values } = if has_values { decode(call.spec)? } else { WithValues::default() };
+    let rows = fetched.rows.into_iter().map(|row| Ok(inputs.with_rendered_values(row, &values)?.into()));
+    Ok(Output {
+        rows: rows.collect::<Result<_, Problem>>()?,
+        left_out: fetched.left_out,
+        notes: vec![format!("Fetched at {}.", text::timestamp(fetched.at))],
+        warnings: fetched.warnings,
+    })
+}
+
+/// Every text of the generator that has a say in what is asked.
+fn request_texts(spec: &Value) -> Vec<&str> {
+    match spec {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter().flat_map(request_texts).collect(),
+        Value::Object(fields) => (fields.iter().filter(|(key, _)| !matches!(key.as_str(), "template" | "values")))
+            .flat_map(|(_, field)| request_texts(field))
+            .collect(),
+        _ => Vec::new(),
     }
 }

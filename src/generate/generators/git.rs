@@ -3,15 +3,23 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use itertools::Itertools;
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
 
 use super::{Inputs, LeftOut, Output, list, texts};
 use crate::{
-    api::argo::generators::{GitGenerator, PathPattern},
+    api::{
+        Typed,
+        argo::{
+            generators::{GitGenerator, PathPattern},
+            project::AppProject,
+        },
+    },
     generate::{
-        APP_PROJECT, Cause, Problem,
+        Cause, Problem,
         controller::confirm_namespace,
         git::{self, Dialect, Glob, Location, Tree},
+        pace,
     },
     template::{self, Param, Params, normalize},
     text,
@@ -24,10 +32,12 @@ pub(super) fn generate(spec: &GitGenerator, requeue: Option<Duration>, inputs: &
         return Err(Cause::fails("it needs directories or files").into());
     }
     let tree = Location::of(&spec.repo_url, world).and_then(|location| {
-        if inputs.set.is_being_typed(&spec.repo_url) {
-            git::pause(&spec.repo_url, world)?;
+        if location.is_remote() {
+            inputs.wait_for_typing([spec.repo_url.as_str(), &spec.revision])?;
         }
-        git::tree(location, &spec.revision, requeue.unwrap_or(inputs.controller.requeue_after), world)
+        // With no timer the controller waits for a webhook, which does not reach us.
+        let lifetime = pace::lifetime(requeue.or(Some(inputs.controller.requeue_after)));
+        git::tree(location, &spec.revision, lifetime, world)
     });
     check_project(inputs, &mut output)?;
     let tree = tree?;
@@ -43,21 +53,33 @@ pub(super) fn generate(spec: &GitGenerator, requeue: Option<Duration>, inputs: &
 
 /// The controller reads the template's project, unless it is templated, for credentials and signing keys.
 fn check_project(inputs: &Inputs, output: &mut Output) -> Result<(), Cause> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Project {
+        spec: Signing,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(default, rename_all = "camelCase")]
+    struct Signing {
+        signature_keys: Vec<IgnoredAny>,
+        source_integrity: Option<IgnoredAny>,
+    }
+
     let name = inputs.set.template["spec"]["project"].as_str().unwrap_or_default();
     if name.contains("{{") || !inputs.controller.since(2, 12) {
         return Ok(());
     }
     let world = &inputs.installation.world;
     let read = || {
-        let key = world.refer(APP_PROJECT, &inputs.installation.namespace, name);
+        let key = world.refer(AppProject::TYPE, &inputs.installation.namespace, name);
         match if name.is_empty() { None } else { world.object(&key)? } {
-            Some(project) => project.parse_as::<Value>().map(Some),
+            Some(project) => project.parse_as::<Project>().map(Some),
             None => confirm_namespace(inputs.installation).map(|()| None),
         }
     };
     match read().map_err(Cause::from) {
         Ok(None) => return Err(Cause::Fails(format!("the template's project {name:?} does not exist"))),
-        Ok(Some(project)) if ["signatureKeys", "sourceIntegrity"].iter().any(|key| !project["spec"][key].is_null()) => {
+        Ok(Some(Project { spec })) if !spec.signature_keys.is_empty() || spec.source_integrity.is_some() => {
             output.warnings.push(format!("Project {name} can demand signed commits; signatures are not checked here."));
         }
         Err(cause) if cause.is_loading() => return Err(cause),

@@ -49,7 +49,7 @@ impl Walk<'_> {
                     for inner in &inner_rows {
                         rows.push(
                             combine(&outer, inner, self.inputs.is_go())
-                                .map_err(|cause| cause.at("").in_row(rows.len()))?,
+                                .map_err(|cause| Problem::from(cause).in_row(rows.len()))?,
                         );
                     }
                 }

@@ -1,6 +1,6 @@
 //! The merge generator: the first child's rows, overridden by those of later children with the same merge keys.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
 use itertools::Itertools;
 
@@ -48,7 +48,7 @@ fn merged(children: &[Vec<Parameters>], keys: &[String], is_go: bool) -> Result<
                     "matches no row of the first generator",
                 ),
                 Some(&place) if is_go => {
-                    maps.merge(&mut rows[place], winner).map_err(|cause| cause.at("").in_row(place))?
+                    maps.merge(&mut rows[place], winner).map_err(|cause| Problem::from(cause).in_row(place))?
                 }
                 Some(&place) => rows[place].extend(Params::clone(winner)),
             }
@@ -61,8 +61,8 @@ fn merged(children: &[Vec<Parameters>], keys: &[String], is_go: bool) -> Result<
 }
 
 /// The place of each row of a child, by its top-level values for the keys. Types count, and a missing key is null.
-fn identities(children: &[Vec<Parameters>], child: usize, keys: &[String]) -> Result<HashMap<String, usize>, Problem> {
-    let mut places = HashMap::new();
+fn identities(children: &[Vec<Parameters>], child: usize, keys: &[String]) -> Result<BTreeMap<String, usize>, Problem> {
+    let mut places = BTreeMap::new();
     for (at, row) in children[child].iter().enumerate() {
         let json = |key: &str| serde_json::to_string(row.params.get(key).unwrap_or(&Param::Null)).unwrap_or_default();
         let identity = keys.iter().map(|key| format!("{key}={}", json(key))).join(" ");

@@ -4,33 +4,28 @@ mod clusters;
 mod decision;
 mod forge;
 mod git;
+mod inputs;
 mod list;
 mod matrix;
 mod merge;
 mod node;
 mod selector;
 
-use std::{cell::OnceCell, collections::HashMap};
+use std::collections::HashMap;
 
+pub(super) use inputs::Inputs;
 pub use node::{LeftOut, Node, Parameters};
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{
-    Cause, Controller, Problem, Set,
-    clusters::{Cluster, registered},
-    render::Parser,
-};
+use super::{Cause, Problem, decode};
 use crate::{
-    api::argo::generators::{Entry, GeneratorKind, Values},
-    model::{Read, Unread},
-    template::{Param, Params, Scope},
+    api::argo::generators::{Entry, GeneratorKind},
+    template::Params,
     text,
-    world::argo::Installation,
 };
 
 /// The most rows that one generator may produce, over all its runs.
-pub const MOST_ROWS: usize = 200_000;
+const MOST_ROWS: usize = 200_000;
 
 /// The rows of one top-level generator.
 pub(super) struct Batch<'a> {
@@ -41,19 +36,13 @@ pub(super) struct Batch<'a> {
 }
 
 /// Runs every generator, whatever becomes of the others. The batches are those that gave their rows.
-pub(super) fn run<'a>(
-    set: &'a Set,
-    installation: &Installation,
-    controller: &Controller,
-    parser: &Parser,
-) -> (Vec<Node>, Vec<Batch<'a>>) {
-    let entries = (set.spec.generators.iter().enumerate())
+pub(super) fn run<'a>(inputs: &Inputs<'a>) -> (Vec<Node>, Vec<Batch<'a>>) {
+    let entries = (inputs.set.spec.generators.iter().enumerate())
         .map(|(index, json)| (Entry { json, depth: 0 }, node::child_path("spec", index)));
     let mut nodes = Vec::new();
-    entries.clone().for_each(|(entry, path)| node::outline(entry, &path, controller, &mut nodes));
+    entries.clone().for_each(|(entry, path)| node::outline(entry, &path, inputs.controller, &mut nodes));
     let index = nodes.iter().enumerate().map(|(at, node)| (node.path.clone(), at)).collect();
-    let inputs = Inputs { set, installation, controller, parser, clusters: OnceCell::new() };
-    let mut walk = Walk { inputs: &inputs, nodes, index };
+    let mut walk = Walk { inputs, nodes, index };
     let mut batches = Vec::new();
     for (entry, path) in entries {
         for (kind, spec) in entry.generators() {
@@ -64,15 +53,6 @@ pub(super) fn run<'a>(
         }
     }
     (walk.nodes, batches)
-}
-
-/// What every generator may read.
-struct Inputs<'a> {
-    set: &'a Set,
-    installation: &'a Installation<'a>,
-    controller: &'a Controller,
-    parser: &'a Parser,
-    clusters: OnceCell<Read<Vec<Cluster>>>,
 }
 
 /// One run of one generator.
@@ -135,7 +115,8 @@ impl Walk<'_> {
             }
             Err(problem) => {
                 node.complete = false;
-                node.problem = node.problem.take().or(problem);
+                node.problem =
+                    node.problem.take().or(problem.map(|problem| Problem { is_of_generator: true, ..problem }));
                 None
             }
         }
@@ -176,40 +157,6 @@ impl Walk<'_> {
     }
 }
 
-impl Inputs<'_> {
-    fn is_go(&self) -> bool {
-        self.set.spec.go_template
-    }
-
-    fn clusters(&self) -> Read<&[Cluster]> {
-        self.clusters.get_or_init(|| registered(self.installation)).as_deref().map_err(Clone::clone)
-    }
-
-    /// Renders each of `values` with the row as it stands, then adds them to it.
-    fn with_rendered_values(&self, row: Params, values: &Values) -> Result<Params, Problem> {
-        let mut scope = Scope::new(&row);
-        let rendered = values
-            .iter()
-            .map(|(key, text)| Ok((key.clone(), self.parser.slot(text, &format!("values.{key}")).render(&mut scope)?)));
-        let rendered = rendered.collect::<Result<Values, Problem>>()?;
-        let changed = scope.changed();
-        drop(scope);
-        Ok(self.with_values(changed.unwrap_or(row), &rendered))
-    }
-
-    fn with_values(&self, mut row: Params, values: &Values) -> Params {
-        if !self.is_go() {
-            row.extend(values.iter().map(|(key, text)| (format!("values.{key}").into(), text.as_str().into())));
-        } else if !values.is_empty() {
-            row.insert(
-                "values".into(),
-                Param::text_map(values.iter().map(|(key, text)| (key.as_str(), text.as_str()))),
-            );
-        }
-        row
-    }
-}
-
 impl Output {
     fn leave_out(&mut self, subject: impl Into<String>, reason: impl Into<String>) {
         self.left_out.push(LeftOut { subject: subject.into(), reason: reason.into() });
@@ -228,12 +175,8 @@ impl From<Cause> for Stop {
     }
 }
 
-fn decode<T: DeserializeOwned>(spec: &Value) -> Result<T, Cause> {
-    T::deserialize(spec).map_err(Cause::fails)
-}
-
 fn too_many() -> Cause {
-    Unread::Failed(format!("it gives more than {} rows", text::count(MOST_ROWS))).into()
+    Cause::unknown(format!("it gives more than {} rows", text::count(MOST_ROWS)))
 }
 
 /// A row of texts.

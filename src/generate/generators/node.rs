@@ -25,7 +25,7 @@ pub struct Parameters {
 }
 
 /// Something that would have been a row: "cluster eu-3" and "lacks label env".
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LeftOut {
     pub subject: String,
     pub reason: String,
@@ -60,6 +60,13 @@ impl From<Params> for Parameters {
 }
 
 impl Parameters {
+    /// As a JSON object that is fit to be shown.
+    pub fn masked(&self) -> Value {
+        let mut json = serde_json::to_value(&self.params).unwrap_or_default();
+        text::mask_value(&mut json);
+        json
+    }
+
     /// A few words by which to recognise the row.
     pub(super) fn label(&self) -> String {
         let texts = self.params.iter().filter_map(|(key, param)| Some((&**key, param.as_str()?)));
@@ -115,7 +122,10 @@ pub(super) fn requeue(kind: GeneratorKind, spec: &Value, controller: &Controller
         Git | ClusterDecisionResource => controller.requeue_after,
         ScmProvider | PullRequest | Plugin => Duration::from_secs(30 * 60),
     };
-    Some(spec["requeueAfterSeconds"].as_u64().map_or(default, Duration::from_secs)).filter(|time| !time.is_zero())
+    match spec["requeueAfterSeconds"].as_i64() {
+        None => Some(default),
+        Some(seconds) => (seconds > 0).then(|| Duration::from_secs(seconds.unsigned_abs())),
+    }
 }
 
 fn settings(spec: &Value) -> Vec<(String, String)> {

@@ -38,8 +38,10 @@ impl Location {
     }
 }
 
+/// As Argo CD compares URLs, for which `git@host:path` is `ssh://git@host/path`.
 fn canonical(url: &str) -> String {
-    url.trim().trim_end_matches('/').trim_end_matches(".git").to_lowercase()
+    let url = url.trim().trim_end_matches('/').trim_end_matches(".git").to_lowercase();
+    if url.contains("://") { url } else { format!("ssh://{}", url.replacen(':', "/", 1)) }
 }
 
 impl fmt::Display for Location {

@@ -9,27 +9,23 @@ mod tree;
 
 use std::{sync::Arc, time::Duration};
 
-pub use glob::{Dialect, Glob};
+pub(super) use glob::{Dialect, Glob};
 pub(super) use location::Location;
 use repository::Repository;
 use serde_json::Value;
 use tree::Blob;
 pub(super) use tree::Tree;
 
-use super::Cause;
+use super::{Cause, pace::LONG};
 use crate::{
     cluster::Cluster,
     model::{Read, Unread},
-    text::yaml,
+    text::{self, yaml},
     world::{Probe, World},
 };
 
-/// The lifetime of what cannot change.
-const LONG: Duration = Duration::from_secs(24 * 3600);
-
-/// The paths at a revision, which is looked up again after `requeue`.
-pub(super) fn tree(location: Location, revision: &str, requeue: Duration, world: &World) -> Result<Arc<Tree>, Cause> {
-    let lifetime = requeue.clamp(Duration::from_secs(10), LONG);
+/// The paths at a revision, which is looked up again after `lifetime`.
+pub(super) fn tree(location: Location, revision: &str, lifetime: Duration, world: &World) -> Result<Arc<Tree>, Cause> {
     world.probe(Listing { location, revision: revision.to_owned(), lifetime })?.as_ref().clone()
 }
 
@@ -44,11 +40,6 @@ pub(super) fn documents<'a>(
         commit: tree.commit.clone(),
         blobs: blobs.cloned().collect(),
     })
-}
-
-/// Is loading for a moment, so that a URL is not contacted letter by letter as it is typed.
-pub(super) fn pause(url: &str, world: &World) -> Read<()> {
-    world.probe(Pause(url.to_owned())).map(drop)
 }
 
 /// A commit's subject, author and date, in one line.
@@ -128,11 +119,8 @@ impl Probe for Documents {
 }
 
 fn document(content: &[u8]) -> Result<Value, Cause> {
-    match (str::from_utf8(content), content) {
-        (Ok(text), _) => yaml::read(text).map_err(|error| Cause::of_yaml("the file", &error)),
-        (_, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => Err(Cause::unknown("the file is in UTF-16")),
-        _ => Err(Cause::fails("the file is not text")),
-    }
+    let text = text::decode(content).ok_or_else(|| Cause::fails("the file is not text"))?;
+    yaml::read(&text).map_err(|error| Cause::of_yaml("the file", &error))
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -159,21 +147,5 @@ impl Probe for Description {
             repository.describe(&commit).await
         };
         read.await.map_err(unreadable(&self.location))
-    }
-}
-
-#[derive(PartialEq, Eq, Hash)]
-struct Pause(String);
-
-impl Probe for Pause {
-    type Answer = ();
-
-    fn lifetime(&self) -> Duration {
-        LONG
-    }
-
-    async fn run(&self, _: &Cluster) -> Read<()> {
-        tokio::time::sleep(Duration::from_millis(1500)).await;
-        Ok(())
     }
 }

@@ -49,13 +49,19 @@ impl<'a> Repository<'a> {
         };
         let queue = QUEUES.lock().entry(directory.clone()).or_default().clone();
         let repository = Self { location, directory, queue };
-        let _turn = repository.queue.turn.lock().await;
-        if location.is_remote() && !repository.directory.join("objects").exists() {
-            let _lock = lock(&repository.directory).await?;
-            repository.local().text(&["init", "--quiet", "--bare", "--template="]).await?;
+        if location.is_remote() {
+            repository.create_cache().await?;
         }
-        drop(_turn);
         Ok(repository)
+    }
+
+    async fn create_cache(&self) -> Outcome<()> {
+        let _turn = self.queue.turn.lock().await;
+        if !self.directory.join("objects").exists() {
+            let _lock = lock(&self.directory).await?;
+            self.local().text(&["init", "--quiet", "--bare", "--template="]).await?;
+        }
+        Ok(())
     }
 
     /// Finds and fetches the commit. `None` if the repository has no such revision.

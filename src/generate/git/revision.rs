@@ -1,9 +1,11 @@
 //! Which commit a revision names, by the repo-server's rules.
 
+use std::collections::BTreeMap;
+
 use crate::template::semver::{Constraint, Version};
 
 /// A repository's references by name, each with the commit to which it leads.
-pub(super) struct References(std::collections::BTreeMap<String, String>);
+pub(super) struct References(BTreeMap<String, String>);
 
 impl References {
     /// From the lines of `ls-remote` or `show-ref`, where an annotated tag is followed by its commit.

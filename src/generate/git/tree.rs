@@ -54,8 +54,11 @@ impl Tree {
     /// Each matching file, under the path by which it matched.
     pub fn files(&self, glob: &Glob) -> Result<Vec<(String, &Blob)>, Cause> {
         let in_checkout = glob.dialect == Dialect::DoubleStar;
-        let listed =
-            self.starting_with(glob.prefix()).filter(|(_, entry)| in_checkout || !matches!(entry, Entry::Directory));
+        let listed = self.starting_with(glob.prefix()).filter(|(_, entry)| match entry {
+            Entry::Directory => in_checkout,
+            Entry::File(_) => !glob.needs_directory(),
+            Entry::Link(_) | Entry::Submodule => true,
+        });
         let mut paths: Vec<String> = listed.map(|(path, _)| path).filter(|path| glob.matches(path)).cloned().collect();
         if in_checkout {
             self.check_submodules(glob)?;

@@ -107,7 +107,7 @@ impl Slot {
         match parsed.as_ref().as_ref().map_err(Clone::clone).and_then(|template| template.render(scope)) {
             Ok(text) => Ok(text),
             Err(error) if stays(&error) => Ok(self.source.clone()),
-            Err(error) => Err(Problem::of_template(field, &error)),
+            Err(error) => Err(Problem::of_template(field, error)),
         }
     }
 }

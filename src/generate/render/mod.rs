@@ -9,11 +9,15 @@ pub(super) use normalize::normalize;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Cause, Controller, Problem, Set, changes, generators::Batch, maps::SharedMaps};
+use super::{
+    Cause, Problem, changes,
+    generators::{Batch, Inputs},
+    maps::SharedMaps,
+};
 use crate::{
     api::argo::{
-        Destination,
-        generators::{APPLICATION, RESOURCES_FINALIZER, TEMPLATE},
+        Destination, RESOURCES_FINALIZER,
+        generators::{APPLICATION, TEMPLATE},
     },
     model::{Labels, Str},
     template::{Params, Scope},
@@ -60,8 +64,7 @@ impl App {
 
 /// The template of one top-level generator, ready for its rows.
 pub(super) struct Renderer<'a> {
-    set: &'a Set,
-    controller: &'a Controller,
+    inputs: &'a Inputs<'a>,
     template: Value,
     form: Form,
     /// The generator's own template alone, to tell which of the two an error is in.
@@ -72,22 +75,23 @@ pub(super) struct Renderer<'a> {
 
 impl<'a> Renderer<'a> {
     /// The set's template fills in what the generator's leaves empty.
-    pub fn new(batch: &Batch, set: &'a Set, controller: &'a Controller, parser: &Parser) -> Result<Self, Problem> {
+    pub fn new(batch: &Batch, inputs: &'a Inputs<'a>) -> Result<Self, Problem> {
+        let Inputs { set, parser, .. } = inputs;
         let mut template = batch.template.clone();
         TEMPLATE.conform(&mut template).map_err(|mismatch| Cause::fails(mismatch).at(&batch.template_field))?;
         let own_form = parser.form(&template, &TEMPLATE, &batch.template_field);
         TEMPLATE.fill(&mut template, &set.template);
         let form = parser.form(&template, &TEMPLATE, "spec.template");
         let patch = set.spec.template_patch.as_ref().map(|text| parser.slot(text, "spec.templatePatch"));
-        Ok(Self { set, controller, template, form, own_form, patch, maps: SharedMaps::default() })
+        Ok(Self { inputs, template, form, own_form, patch, maps: SharedMaps::default() })
     }
 
     /// Leaves out all but the name and the labels, unless a patch could change those.
-    pub fn identity_only(mut self, parser: &Parser) -> Self {
+    pub fn identity_only(mut self) -> Self {
         if self.patch.is_none() {
             let metadata = &self.template["metadata"];
             self.template = json!({"metadata": {"name": metadata["name"], "labels": metadata["labels"]}});
-            self.form = parser.form(&self.template, &TEMPLATE, "spec.template");
+            self.form = self.inputs.parser.form(&self.template, &TEMPLATE, "spec.template");
         }
         self
     }
@@ -99,12 +103,12 @@ impl<'a> Renderer<'a> {
     }
 
     pub fn app(&mut self, row: &Params) -> Result<App, Problem> {
-        let mut app = self.render(row)?;
-        app["metadata"]["namespace"] = self.set.key.namespace.as_str().into();
-        if self.controller.progressive_syncs && self.set.spec.asks_for_rolling_sync() {
-            normalize::stop_auto_sync(&mut app, self.controller);
+        let (Inputs { set, controller, .. }, mut app) = (self.inputs, self.render(row)?);
+        app["metadata"]["namespace"] = set.key.namespace.as_str().into();
+        if controller.progressive_syncs && set.spec.asks_for_rolling_sync() {
+            normalize::stop_auto_sync(&mut app, controller);
         }
-        normalize(&mut app, self.controller);
+        normalize(&mut app, controller);
         Ok(App::new(&app))
     }
 
@@ -122,7 +126,7 @@ impl<'a> Renderer<'a> {
     fn render_in(&self, scope: &mut Scope, is_empty: bool) -> Result<Value, Problem> {
         let mut app = if is_empty { self.template.clone() } else { self.form.render(scope)? };
         APPLICATION.conform(&mut app).map_err(|mismatch| Cause::fails(mismatch).at("spec.template"))?;
-        let preserves = self.set.spec.sync_policy.preserve_resources_on_deletion;
+        let preserves = self.inputs.set.spec.sync_policy.preserve_resources_on_deletion;
         if !is_empty && !preserves && app["metadata"].get("finalizers").is_none() {
             app["metadata"]["finalizers"] = json!([RESOURCES_FINALIZER]);
         }

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{
     GITHUB_PULLS, TOKEN,
     forge::{Forge, reply},
-    generate, github_pull, github_pulls, program, rows,
+    generate, github_pull, github_pulls, program, rows, set,
 };
 
 const NEXT: &str = "Link: <?page=2>; rel=\"next\"\r\n";
@@ -68,4 +68,19 @@ fn a_name_cannot_change_the_request() {
         generate(&program(generator.clone(), &[]), Some(&forge)).exits(4);
     }
     forge.always_saw("GET /api/v3/repos/acme/a%2F..%2Fb%3Fc%23d/pulls?per_page=100 ");
+}
+
+#[test]
+fn a_host_that_set_a_rate_limit_is_left_alone() {
+    for (status, headers) in [(429, "Retry-After: 600\r\n"), (403, "X-RateLimit-Remaining: 0\r\n")] {
+        let forge = Forge::start();
+        forge.answers(GITHUB_PULLS, reply(status, headers, "slow down"));
+        let program = program(github_pulls(&forge), &[]).args(["--allow-host", &forge.address]);
+        let mut terminal = program.terminal("open appset/previews", 200, 50);
+        terminal.wait_for("Generators").press("3").wait_for("slow down").press("e").wait_for("apiVersion: argoproj.io");
+        // Only the first document counts, so this one stands for the whole.
+        let draft = set(github_pulls(&forge)).to_string().replace("cart", "search");
+        terminal.press(&format!("\x1b[200~{draft}\n---\n\x1b[201~")).wait_for("has set a rate limit");
+        assert_eq!(forge.asked().len(), 1);
+    }
 }

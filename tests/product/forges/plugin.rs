@@ -9,7 +9,7 @@ use super::{
     forge::{Forge, reply},
     generate, object, program, rows,
 };
-use crate::support::{Program, Server};
+use crate::support::{Program, Scene, Server};
 
 const EXECUTE: &str = "/api/v1/getparams.execute";
 
@@ -23,6 +23,17 @@ fn settings(url: &str, seconds: &str) -> Value {
 
 fn asking(url: &str) -> Program {
     program(generator(), &[settings(url, "60")])
+}
+
+/// The same on a real API server. `NAMESPACE` in the URL stands for the scene's.
+fn staged(url: &str) -> Scene<'static> {
+    let scene = Server::shared().scene();
+    let settings = settings(&url.replace("NAMESPACE", &scene.namespace), "60");
+    for mut each in [super::set(generator()), settings, super::secret("forge", &[("token", TOKEN)])] {
+        each["metadata"]["namespace"] = json!(scene.namespace);
+        scene.create(&each);
+    }
+    scene
 }
 
 #[test]
@@ -53,13 +64,16 @@ fn a_plugin_that_never_answers_times_out() {
 }
 
 #[test]
+fn the_tab_shows_that_a_fetch_is_under_way() {
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let scene = staged(&format!("http://{}", silent.local_addr().unwrap()));
+    let mut terminal = scene.syncdeck().args(["--allow-host", "127.0.0.1"]).terminal("open appset/previews", 140, 50);
+    terminal.wait_for("Generators").press("3").wait_for("Fetching: 0 requests answered");
+}
+
+#[test]
 fn a_service_in_the_cluster_is_looked_for_there() {
-    let scene = Server::shared().scene();
-    let url = format!("http://inventory.{}.svc.cluster.local:8080", scene.namespace);
-    for mut each in [super::set(generator()), settings(&url, "60"), super::secret("forge", &[("token", TOKEN)])] {
-        each["metadata"]["namespace"] = json!(scene.namespace);
-        scene.create(&each);
-    }
+    let scene = staged("http://inventory.NAMESPACE.svc.cluster.local:8080");
     let spec = json!({"selector": {"app": "inventory"}, "ports": [{"port": 8080, "targetPort": "http"}]});
     scene.create(&json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "inventory"}, "spec": spec}));
     generate(&scene.syncdeck(), None).exits(4).says("no pod of the plugin is running");

@@ -53,7 +53,9 @@ fn github_pull_requests_need_every_label_and_one_filter() {
     generator["pullRequest"]["github"]["labels"] = json!(["a", "b"]);
     generator["pullRequest"]["filters"] =
         json!([{"branchMatch": "^fix"}, {"branchMatch": "^Feat", "titleMatch": "Change"}]);
-    assert_eq!(rows(run(generator, &forge), PULL), [r#"1 feat-uni-and-co main 0123456 oncall ["a","b"]"#]);
+    let ran = run(generator, &forge).says("pull request #2 (fix)").says("lacks the label b");
+    let ran = ran.says("fails filters[0]: branchMatch ^fix does not match; fails filters[1]");
+    assert_eq!(rows(ran, PULL), [r#"1 feat-uni-and-co main 0123456 oncall ["a","b"]"#]);
 }
 
 #[test]

@@ -138,3 +138,25 @@ fn an_invalid_app_is_passed_over_but_a_refused_one_also_stops_deletions() {
         assert_eq!(actions(&with(element).exits(1).says(error).json()), expected, "{element}");
     }
 }
+
+#[test]
+fn a_changed_value_of_an_embedded_secret_is_masked() {
+    let with = |password: &str| {
+        let secret = format!("{{kind: Secret, stringData: {{password: {password}}}, data: {{key: {password}}}}}");
+        format!("spec: {{source: {{helm: {{valuesObject: {{extraObjects: [{secret}]}}}}}}}}")
+    };
+    let spec = format!("{{generators: [{{list: {{elements: [{{name: a}}]}}}}], template: {{{}}}}}", with("hunter2"));
+    let ran = generate(&spec, &[owned("a", &with("hunter1"))]).exits(0).says("extraObjects[0].stringData.password");
+    assert!(!ran.stdout.contains("hunter"), "{}", ran.stdout);
+}
+
+#[test]
+fn flags_are_read_as_the_controller_reads_them() {
+    let labelled = || owned("drifted", "metadata: {labels: {a: x, b: x}}");
+    let under = |flags: &[&str]| generate(THREE, &[labelled(), controller("3.5.1", flags)]).exits(0);
+    let action = |flags: &[&str]| each(&under(flags).json(), "changes", "/action").join(" ");
+    assert_eq!(action(&["--preserved-labels", "a", "--preserved-labels=b"]), "create create unchanged");
+    assert_eq!(action(&["--policy=sync", "--policy", "create-only"]), "create create keep");
+    under(&["--dry-run=1"]).says("makes dry runs");
+    under(&["--policy=$(POLICY)"]).says("Assuming the policy sync");
+}

@@ -30,6 +30,8 @@ fn every_set_of_an_untidy_file_is_evaluated() {
     let program = offline(&[]);
     program.write("sets.yaml", text.replace('\n', "\r\n"));
     assert_eq!(actions(&program.json("generate -f sets.yaml")), "create cart, create search");
+    program.write("sets.yaml", utf_16(&text[3..]));
+    assert_eq!(actions(&program.json("generate -f sets.yaml")), "create cart, create search");
 }
 
 #[test]
@@ -38,15 +40,18 @@ fn bad_input_exits_2_and_names_the_cause() {
     program.run("generate -f absent.yaml").exits(2).says("absent.yaml");
     program.run("generate app/cart").exits(2).says("only an ApplicationSet");
     program.run("generate appset/absent").exits(2).says("no appset named absent");
-    for (text, cause) in
-        [("a: b: c", "line 1"), ("kind: ConfigMap", "holds no ApplicationSet"), ("kind: ApplicationSet", "has no name")]
-    {
+    for (text, cause) in [
+        ("a: b: c", "line 1"),
+        ("kind: ConfigMap", r#"no ApplicationSet, only "ConfigMap""#),
+        ("kind: ApplicationSet", "has no metadata.name"),
+    ] {
         program.write("bad.yaml", text);
         program.run("generate -f bad.yaml").exits(2).says(cause);
     }
     for (spec, cause) in [
         ("{}".to_owned(), "spec.generators is missing"),
         (format!("{{{CART}, goTemplate: maybe}}"), "spec.goTemplate"),
+        (format!("{{{CART}, preservedFields: {{labels: [a, [b]]}}}}"), "spec.preservedFields.labels[1]"),
         (
             format!("{{{CART}, template: {{spec: {{syncPolicy: {{automated: {{prune: 'true'}}}}}}}}}}"),
             "automated.prune must be true or false",

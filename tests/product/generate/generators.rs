@@ -136,6 +136,11 @@ fn a_failing_generator_is_named_by_its_field_and_changes_nothing() {
             "{goTemplate: false, generators: [{list: {elements: [{size: 1}]}}]}".into(),
             "list.elements[0]: size must be a string",
         ),
+        ("generators: [{clusters: {values: {size: 1}}}]".into(), "clusters: values.size: invalid type"),
+        (
+            "{goTemplateOptions: [strict], generators: [{clusters: {values: {a: '{{.name}}'}}}]}".into(),
+            "\"spec.goTemplateOptions: unrecognized",
+        ),
         ("generators: [{list: {elementsYaml: 'a: b'}}]".into(), "list.elementsYaml: it must be a list"),
         ("generators: [{clusters: {}, selector: {matchLabels: {'path[0]': a}}}]".into(), "spec.generators[0].selector"),
     ] {

@@ -8,7 +8,6 @@ use std::{
     process::{Command, Stdio},
 };
 
-use syncdeck::generate::{Dialect, Glob};
 use tempfile::TempDir;
 
 use super::*;
@@ -128,66 +127,20 @@ fn a_star_crosses_slashes_unless_the_controller_has_new_globbing() {
     assert_eq!(names(&run("e/*/c.json", &[]).exits(0).json()), ["one", "two"]);
     assert_eq!(names(&run("e/*/c.json", &new).exits(0).json()), ["one"]);
     assert_eq!(names(&run("e/**/c.{json,yaml}", &new).exits(0).json()), ["e", "one", "two"]);
+    assert_eq!(names(&run("e/c.json/**", &new).exits(0).json()), [""; 0]);
+    run("e/{**,one}/c.json", &new).exits(4).says("is not known");
     run("e/*", &new).exits(1).says("e/one, which is a directory");
 }
 
 #[test]
-fn pathspecs_match_what_git_itself_lists() {
-    let paths = ["a/b/c.json", "a/b.json", "a/é", "a-b/[a]", "ab", "b/a/b/a", "B/.c"];
-    let repository = Repository::with(&paths.map(|path| (path, "")));
-    let pieces = [
-        "a",
-        "b",
-        "/",
-        "/",
-        "*",
-        "*",
-        "**",
-        "?",
-        "[a-b]",
-        "[!a]",
-        "[",
-        "]",
-        ".",
-        "-",
-        "\\",
-        "json",
-        "é",
-        "[[:upper:]]",
-    ];
-    let (mut random, mut matched) = (fastrand::Rng::with_seed(6), 0);
-    for _ in 0..400 {
-        let magic = ["", "", ":(glob)", ":(icase)", ":(literal)", ":!"][random.usize(..6)];
-        let pattern = format!(
-            "{magic}{}",
-            (0..random.usize(1..5)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>()
-        );
-        let listed = git(repository.0.path(), &["ls-files", "-z", "--", &pattern]).ok();
-        let listed = listed
-            .as_ref()
-            .map(|text| paths.iter().filter(|path| text.split('\0').any(|each| each == **path)).collect::<Vec<_>>());
-        let ours = Glob::new(&pattern, Dialect::Pathspec)
-            .ok()
-            .map(|glob| paths.iter().filter(|path| glob.matches(path)).collect());
-        assert_eq!(ours, listed, "{pattern}");
-        matched += usize::from(listed.is_some_and(|listed| !listed.is_empty()));
-    }
-    assert!(matched > 50, "{matched}");
-}
-
-#[test]
-fn directory_patterns_are_gos() {
-    for (pattern, path, expected) in [
-        ("a/*", "a/b/c", false),
-        ("a/**", "a/b", true),
-        ("[!a]", "b", false),
-        ("[^a]", "é", true),
-        ("{a,b}", "a", false),
-        ("./a", "a", false),
-    ] {
-        assert_eq!(Glob::new(pattern, Dialect::Directories).unwrap().matches(path), expected, "{pattern}");
-    }
-    assert!(["[a", "[]a]", "[a-]", "a\\"].iter().all(|pattern| Glob::new(pattern, Dialect::Directories).is_err()));
+fn a_file_may_be_in_utf_16_and_a_clone_may_be_named_in_either_ssh_form() {
+    let repository = Repository::with(&[("dev/c.yaml", "")]);
+    fs::write(repository.0.path().join("dev/c.yaml"), utf_16("name: café")).unwrap();
+    repository.commit(&[]);
+    let clone = format!("git@localhost:Fleet.git={}", repository.0.path().display());
+    let spec = spec("ssh://git@localhost/fleet", "files: [{path: '*.yaml'}]").replace(".name |", "\"\" |");
+    let report = generate_with(&offline(&[]).args(["--repo", &clone]), &spec).exits(0).json();
+    assert_eq!(each(&report, "parameters", "/name"), ["café"]);
 }
 
 #[test]

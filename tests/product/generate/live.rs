@@ -85,6 +85,17 @@ fn unreadable_secrets_are_unknown_and_never_zero() {
 }
 
 #[test]
+fn yaml_is_validated_without_reading_the_live_apps() {
+    let scene = staged("template: {spec: {project: absent}}");
+    let readable = ["applicationsets", "appprojects", "secrets", "configmaps"];
+    let rules = json!([{"apiGroups": ["", "argoproj.io"], "resources": readable, "verbs": ["get", "list"]}]);
+    let program = scene.syncdeck().args(["--as".to_owned(), scene.user("reviewer", rules)]);
+    program.run("generate appset/shop -o json").exits(4).says("the changes cannot be evaluated");
+    let ran = program.run("generate appset/shop -o yaml").exits(1).says("does not exist");
+    assert_eq!(parsed(&ran.stdout)[1]["metadata"]["name"], "search-eu-1");
+}
+
+#[test]
 fn no_clusters_in_a_namespace_that_is_not_argos_are_unknown() {
     let scene = Server::shared().scene();
     scene.create(&set(BY_CLUSTER));

@@ -18,6 +18,11 @@ fn parsed(text: &str) -> Value {
     yaml::read(text).unwrap()
 }
 
+/// As Windows PowerShell saves what is redirected to a file.
+fn utf_16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
 /// A Go-mode set named `shop`, whose apps are named by `.name` and hold their row, with this merged into its spec.
 fn set(spec: &str) -> Value {
     let mut set = parsed(

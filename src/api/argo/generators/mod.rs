@@ -5,16 +5,13 @@ mod generator;
 pub mod names;
 mod shape;
 
-use std::fmt;
-
 pub use application_shape::{APPLICATION, PATCH, TEMPLATE};
 pub use generator::*;
 use serde::Deserialize;
 use serde_json::Value;
 pub use shape::{Field, Mismatch, Shape};
 
-/// With this finalizer, deleting an Application deletes what it deployed.
-pub const RESOURCES_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
+use super::set::ROLLING_SYNC;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -40,7 +37,9 @@ pub struct SetPolicy {
 }
 
 /// Which writes the controller may make. It may always create.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::EnumString, strum::IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::EnumString, strum::Display, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Policy {
@@ -84,17 +83,14 @@ impl SetSpec {
     /// Reads a `spec` as the API server would store it. The error names the field.
     pub fn decode(mut spec: Value) -> Result<Self, String> {
         drop_nulls(&mut spec);
-        Self::deserialize(&spec).map_err(|error| {
-            let alone = |(key, value): &(&String, &Value)| Self::deserialize(serde_json::json!({*key: value})).is_err();
-            match spec.as_object().and_then(|fields| fields.iter().find(alone)) {
-                Some((key, _)) => format!("spec.{key}: {error}"),
-                None => format!("spec: {error}"),
-            }
+        serde_path_to_error::deserialize(spec).map_err(|error| match error.path().iter().next() {
+            Some(_) => format!("spec.{error}"),
+            None => format!("spec: {error}"),
         })
     }
 
     pub fn asks_for_rolling_sync(&self) -> bool {
-        self.strategy.r#type == "RollingSync" && !self.strategy.rolling_sync.steps.is_empty()
+        self.strategy.r#type == ROLLING_SYNC && !self.strategy.rolling_sync.steps.is_empty()
     }
 }
 
@@ -119,11 +115,5 @@ impl Policy {
 
     pub fn deletes(self) -> bool {
         matches!(self, Self::Sync | Self::CreateDelete)
-    }
-}
-
-impl fmt::Display for Policy {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.into())
     }
 }

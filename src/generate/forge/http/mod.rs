@@ -4,7 +4,7 @@ mod paging;
 mod reply;
 mod traffic;
 
-use std::{error::Error, time::Duration};
+use std::{error::Error, path::Path, time::Duration};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::{Certificate, ClientBuilder, Method, RequestBuilder, header::HeaderValue, redirect::Policy};
@@ -13,10 +13,10 @@ use url::Url;
 pub use self::{
     paging::{MAX_PAGES, Paging},
     reply::{Item, Reply},
-    traffic::progress,
+    traffic::answered_requests,
 };
-use super::{Failure, Outcome, providers::aws};
-use crate::text::MASK;
+use super::{Outcome, providers::aws};
+use crate::{generate::Cause, text::MASK};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_REDIRECTS: usize = 5;
@@ -54,9 +54,9 @@ pub enum Trust {
 impl Endpoint {
     pub fn new(base: Url, credential: Credential, trust: Trust) -> Outcome<Self> {
         match &credential {
-            Credential::Header { token, .. } if HeaderValue::from_str(token).is_err() => Err(Failure::fails(
-                "the token cannot be sent, since it holds a line break or another control character",
-            )),
+            Credential::Header { token, .. } if HeaderValue::from_str(token).is_err() => {
+                Err(Cause::fails("the token cannot be sent, since it holds a line break or another control character"))
+            }
             _ => Ok(Self { base, credential, trust, timeout: TIMEOUT }),
         }
     }
@@ -94,9 +94,14 @@ impl Client {
         Self::with(endpoint, reqwest::Client::builder())
     }
 
-    pub fn with(endpoint: &Endpoint, builder: ClientBuilder) -> Outcome<Self> {
+    /// Connects to the socket, whatever the endpoint's address.
+    pub fn through(socket: &Path, endpoint: &Endpoint) -> Outcome<Self> {
+        Self::with(endpoint, reqwest::Client::builder().unix_socket(socket))
+    }
+
+    fn with(endpoint: &Endpoint, builder: ClientBuilder) -> Outcome<Self> {
         let Endpoint { base, credential, trust, timeout } = endpoint.clone();
-        let unusable = |error: reqwest::Error| Failure::unknown(format!("cannot set up TLS: {}", cause(&error)));
+        let unusable = |error: reqwest::Error| Cause::unknown(format!("cannot set up TLS: {}", cause(&error)));
         let builder = match trust {
             // Plain HTTP must not depend on the system having certificates.
             _ if base.scheme() == "http" => builder.tls_certs_only([]),
@@ -124,7 +129,7 @@ impl Client {
     /// Each segment stays one segment, whatever it holds.
     pub fn url(&self, segments: &[&str], query: &[(&str, &str)]) -> Outcome<Url> {
         if segments.iter().any(|segment| matches!(*segment, "." | "..")) {
-            return Err(Failure::unknown(
+            return Err(Cause::unknown(
                 "a name or path holds `.` or `..` as a segment, which would change the request",
             ));
         }
@@ -163,16 +168,16 @@ impl Client {
             Credential::None | Credential::Aws(_) => request,
         }
         .build()
-        .map_err(|error| Failure::unknown(cause(&error.without_url())))?;
+        .map_err(|error| Cause::unknown(cause(&error.without_url())))?;
         if request.url().origin() != self.base.origin() {
-            return Err(Failure::unknown(format!("{} points to another host, which is not followed", self.host())));
+            return Err(Cause::unknown(format!("{} points to another host, which is not followed", self.host())));
         }
         let _turn = traffic::turn(&self.host()).await?;
         if let Credential::Aws(identity) = &self.credential {
             identity.sign(&mut request)?;
         }
         let asked = reply::shown(request.url());
-        let reply = self.exchange(request).await.map_err(|cause| Failure::unknown(format!("{asked}: {cause}")))?;
+        let reply = self.exchange(request).await.map_err(|cause| Cause::unknown(format!("{asked}: {cause}")))?;
         traffic::note(&self.host(), &reply);
         Ok(reply)
     }

@@ -4,7 +4,7 @@ use reqwest::Method;
 use url::Url;
 
 use super::{Client, Item, Reply};
-use crate::generate::forge::{Failure, Outcome};
+use crate::generate::{Cause, forge::Outcome};
 
 pub const MAX_PAGES: usize = 1000;
 
@@ -53,7 +53,7 @@ impl Client {
             match paging.next(&first, &reply, &page)? {
                 Some(next) if goes_on(&reply) => {
                     if visited.len() >= MAX_PAGES || visited.contains(&next) {
-                        return Err(Failure::unknown(format!(
+                        return Err(Cause::unknown(format!(
                             "{}: the pages repeat, or exceed {MAX_PAGES}",
                             reply.asked()
                         )));

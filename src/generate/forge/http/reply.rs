@@ -5,7 +5,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::{
-    generate::forge::{Failure, Outcome},
+    generate::{Cause, forge::Outcome},
     text,
 };
 
@@ -51,7 +51,7 @@ impl Reply {
             complaint if complaint.is_empty() => complaint,
             complaint => format!(": {}", text::clip(&complaint, MAX_MESSAGE_WIDTH)),
         };
-        Err(Failure::unknown(format!("{}: {}{detail}", self.asked(), self.status)))
+        Err(Cause::unknown(format!("{}: {}{detail}", self.asked(), self.status)))
     }
 
     /// `None` for a 404.
@@ -78,8 +78,8 @@ impl Reply {
         Some(self.body.split_once(&format!("<{name}>"))?.1.split_once(&format!("</{name}>"))?.0.trim())
     }
 
-    pub fn malformed(&self, how: impl std::fmt::Display) -> Failure {
-        Failure::unknown(format!("{}: the reply is malformed: {how}", self.asked()))
+    pub fn malformed(&self, how: impl std::fmt::Display) -> Cause {
+        Cause::unknown(format!("{}: the reply is malformed: {how}", self.asked()))
     }
 
     pub fn json(&self) -> Outcome<Item> {
@@ -124,8 +124,8 @@ impl Item {
     }
 }
 
-fn lacks(what: &str, pointer: &str) -> Failure {
-    Failure::unknown(format!(
+fn lacks(what: &str, pointer: &str) -> Cause {
+    Cause::unknown(format!(
         "the forge's reply is malformed: it has no {what} at {}",
         if pointer.is_empty() { "its top" } else { pointer }
     ))

@@ -12,7 +12,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::Reply;
 use crate::{
-    generate::forge::{Failure, Outcome},
+    generate::{Cause, forge::Outcome},
     model::Time,
     text,
 };
@@ -26,7 +26,7 @@ static FETCHES: AtomicUsize = AtomicUsize::new(0);
 static ANSWERED: AtomicUsize = AtomicUsize::new(0);
 
 /// How many requests have been answered since fetching began, while any is under way.
-pub fn progress() -> Option<usize> {
+pub fn answered_requests() -> Option<usize> {
     (FETCHES.load(Relaxed) > 0).then(|| ANSWERED.load(Relaxed))
 }
 
@@ -49,11 +49,12 @@ impl Drop for Fetching {
 }
 
 pub async fn turn(host: &str) -> Outcome<SemaphorePermit<'static>> {
-    let permit = IN_FLIGHT.acquire().await.map_err(Failure::unknown)?;
+    let permit = IN_FLIGHT.acquire().await.map_err(Cause::unknown)?;
     match RESTING_UNTIL.lock().get(host).filter(|until| Utc::now() < **until) {
-        Some(until) => {
-            Err(Failure::unknown(format!("{host} has rate-limited us (429) until {}", text::timestamp(*until))))
-        }
+        Some(until) => Err(Cause::unknown(format!(
+            "{host} has set a rate limit, so it is not asked until {}",
+            text::timestamp(*until)
+        ))),
         None => Ok(permit),
     }
 }

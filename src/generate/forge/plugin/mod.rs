@@ -5,50 +5,48 @@ mod tunnel;
 use std::{sync::Arc, time::Duration};
 
 use reqwest::Method;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use self::tunnel::Destination;
 use super::{
-    Asker, Failure, Outcome, Output, access,
+    Fetched, Outcome, access,
     http::{Client, Credential, Endpoint, Reply, Trust},
-    spec,
+    spec::Plugin,
 };
 use crate::{
+    api::core::{ConfigMap, Secret},
     cluster::Cluster,
+    generate::{Cause, generators::Inputs},
     model::Read,
     template::{self, Param, Params},
     world::Probe,
 };
 
-pub fn generate(spec: &Value, asker: &Asker) -> Outcome<Output> {
-    let endpoint = endpoint(spec["configMapRef"]["name"].as_str().unwrap_or_default(), asker)?;
-    let pod = tunnel::destination(&endpoint.base, asker.installation)?;
+const MAX_TIMEOUT_SECONDS: u64 = 3600;
+
+pub(in crate::generate) fn execute(spec: &Plugin, lifetime: Duration, inputs: &Inputs) -> Outcome<Fetched> {
+    let endpoint = endpoint(&spec.config_map_ref.name, inputs)?;
+    let pod = tunnel::destination(&endpoint.base, inputs.installation)?;
     if pod.is_none() {
-        access::require_consent(&endpoint, "the plugin's token", &asker.installation.world)?;
+        access::require_consent(&endpoint, "the plugin's token", &inputs.installation.world)?;
     }
-    let input = &spec["input"]["parameters"];
-    let sent =
-        if input.as_object().is_none_or(|given| given.is_empty()) { json!({}) } else { json!({"parameters": input}) };
-    let body = json!({"applicationSetName": asker.name, "input": sent}).to_string();
-    let question = Execute { endpoint, pod, body, lifetime: spec::lifetime(spec["requeueAfterSeconds"].as_i64()) };
-    let mut output = asker.installation.world.probe(question)?.as_ref().clone()?;
-    let generator = echoed(input);
-    for row in &mut output.rows {
-        if !asker.go_template {
+    let given = spec.input.parameters.clone().unwrap_or_default();
+    let input = if given.is_empty() { json!({}) } else { json!({"parameters": given}) };
+    let body = json!({"applicationSetName": inputs.set.key.name, "input": input}).to_string();
+    let mut fetched = inputs.installation.world.probe(Execute { endpoint, pod, body, lifetime })?.as_ref().clone()?;
+    let generator = echoed(&given);
+    for row in &mut fetched.rows {
+        if !inputs.is_go() {
             *row = template::flatten(row);
         }
         row.insert("generator".into(), generator.clone());
     }
-    Ok(output)
+    Ok(fetched)
 }
 
 /// The `generator` key of each row, whose leaves the controller never decodes.
-fn echoed(input: &Value) -> Param {
-    let raw = input
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(key, value)| (key.as_str().into(), Param::Raw(value.to_string().into())));
+fn echoed(given: &Map<String, Value>) -> Param {
+    let raw = given.iter().map(|(key, value)| (key.as_str().into(), Param::Raw(value.to_string().into())));
     let parameters = Param::NamedMap("v1alpha1.PluginParameters", Arc::new(raw.collect()));
     let input = Param::NamedMap(
         "map[string]v1alpha1.PluginParameters",
@@ -57,33 +55,33 @@ fn echoed(input: &Value) -> Param {
     Params::from([("input".into(), input)]).into()
 }
 
-fn endpoint(name: &str, asker: &Asker) -> Outcome<Endpoint> {
-    let settings = access::config_map(&asker.installation.namespace, name, asker)?;
+fn endpoint(name: &str, inputs: &Inputs) -> Outcome<Endpoint> {
+    let settings = access::existing::<ConfigMap>(&inputs.installation.namespace, name, inputs)?;
     let required = |key: &str| {
         let value = settings.data.get(key).filter(|value| !value.is_empty());
-        value.ok_or_else(|| Failure::fails(format!("the ConfigMap {name} has no {key}")))
+        value.ok_or_else(|| Cause::fails(format!("the ConfigMap {name} has no {key}")))
     };
     let (base, reference) = (access::parse_url(required("baseUrl")?)?, required("token")?);
     let credential =
-        Some(token(reference, asker)?).filter(|token| !token.is_empty()).map_or(Credential::None, Credential::bearer);
+        Some(token(reference, inputs)?).filter(|token| !token.is_empty()).map_or(Credential::None, Credential::bearer);
     let endpoint = Endpoint::new(base, credential, Trust::System)?;
     match settings.data.get("requestTimeout").map(|seconds| seconds.parse::<i64>()) {
         Some(Err(_)) => {
-            Err(Failure::fails(format!("requestTimeout in the ConfigMap {name} is not a whole number of seconds")))
+            Err(Cause::fails(format!("requestTimeout in the ConfigMap {name} is not a whole number of seconds")))
         }
         Some(Ok(seconds @ 1..)) => {
-            Ok(Endpoint { timeout: Duration::from_secs(seconds.unsigned_abs().min(3600)), ..endpoint })
+            Ok(Endpoint { timeout: Duration::from_secs(seconds.unsigned_abs().min(MAX_TIMEOUT_SECONDS)), ..endpoint })
         }
         _ => Ok(endpoint),
     }
 }
 
 /// `$key` or `$secret:key`. If the Secret lacks the key, the controller sends `$key` itself.
-fn token(reference: &str, asker: &Asker) -> Outcome<String> {
-    let literal = || Failure::fails("the plugin's token must refer to a Secret, as $key or $name:key");
+fn token(reference: &str, inputs: &Inputs) -> Outcome<String> {
+    let literal = || Cause::fails("the plugin's token must refer to a Secret, as $key or $name:key");
     let reference = reference.strip_prefix('$').ok_or_else(literal)?;
     let (name, key) = reference.split_once(':').unwrap_or(("argocd-secret", reference));
-    let secret = access::secret(&asker.installation.namespace, name, asker)?;
+    let secret = access::existing::<Secret>(&inputs.installation.namespace, name, inputs)?;
     Ok(secret.text(key).map_or_else(|| format!("${key}"), |token| token.trim().to_owned()))
 }
 
@@ -96,7 +94,7 @@ struct Execute {
 }
 
 impl Probe for Execute {
-    type Answer = Outcome<Output>;
+    type Answer = Outcome<Fetched>;
 
     /// Even in the cluster, a plugin may go on to ask anything.
     fn leaves_cluster(&self) -> bool {
@@ -108,17 +106,19 @@ impl Probe for Execute {
     }
 
     async fn run(&self, cluster: &Cluster) -> Read<Self::Answer> {
-        super::answer(self.output(cluster).await)
+        super::answer(self.fetch(cluster).await)
     }
 }
 
 impl Execute {
-    async fn output(&self, cluster: &Cluster) -> Outcome<Output> {
-        let tunnel =
-            futures::future::OptionFuture::from(self.pod.as_ref().map(|pod| pod.open(cluster))).await.transpose()?;
-        let builder =
-            tunnel.iter().fold(reqwest::Client::builder(), |builder, tunnel| builder.unix_socket(tunnel.socket()));
-        let client = Client::with(&self.endpoint, builder)?;
+    async fn fetch(&self, cluster: &Cluster) -> Outcome<Fetched> {
+        let (client, _tunnel) = match &self.pod {
+            Some(pod) => {
+                let tunnel = pod.open(cluster).await?;
+                (Client::through(&tunnel.socket(), &self.endpoint)?, Some(tunnel))
+            }
+            None => (Client::new(&self.endpoint)?, None),
+        };
         let request = client.request(Method::POST, client.url(&["api", "v1", "getparams.execute"], &[])?);
         let reply =
             client.send(request.header("content-type", "application/json").body(self.body.clone())).await?.ok()?;
@@ -129,7 +129,7 @@ impl Execute {
                 vec!["the plugin's reply has no output.parameters, which the controller takes for no rows".to_owned()],
             ),
         };
-        Ok(Output { rows, left_out: Vec::new(), warnings, fetched: chrono::Utc::now() })
+        Ok(Fetched { rows, left_out: Vec::new(), warnings, at: chrono::Utc::now() })
     }
 }
 

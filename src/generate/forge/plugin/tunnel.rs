@@ -14,7 +14,8 @@ use crate::{
         core::{Pod, PodPhase},
     },
     cluster::Cluster,
-    generate::forge::{Failure, Outcome, access},
+    generate::Cause,
+    generate::forge::{Outcome, access},
     model::{Ref, Str, Type, Unread},
     world::{Query, World, argo::Installation},
 };
@@ -41,8 +42,15 @@ struct ServiceSpec {
 #[serde(default, rename_all = "camelCase")]
 struct ServicePort {
     port: u16,
-    /// A number, or the name of a container's port.
-    target_port: Value,
+    target_port: Option<TargetPort>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum TargetPort {
+    Number(u16),
+    /// Of a container's port.
+    Name(String),
 }
 
 impl Typed for Service {
@@ -73,12 +81,12 @@ pub fn destination(url: &Url, installation: &Installation) -> Outcome<Option<Des
 fn sidecar(installation: &Installation, port: u16) -> Outcome<Destination> {
     let selector = installation.set_controller()?.and_then(|controller| controller.spec.selector.clone());
     let selector = selector
-        .ok_or_else(|| Failure::unknown("the plugin runs beside the ApplicationSet controller, which was not found"))?;
+        .ok_or_else(|| Cause::unknown("the plugin runs beside the ApplicationSet controller, which was not found"))?;
     Ok(Destination { pod: running_pod(&installation.namespace, selector, &installation.world)?.key().clone(), port })
 }
 
 fn behind(service: &Live<Service>, port: u16, world: &World) -> Outcome<Destination> {
-    let unreachable = |why: &str| Failure::unknown(format!("cannot reach the plugin: {} {why}", service.key()));
+    let unreachable = |why: &str| Cause::unknown(format!("cannot reach the plugin: {} {why}", service.key()));
     let listed = service
         .spec
         .ports
@@ -89,20 +97,20 @@ fn behind(service: &Live<Service>, port: u16, world: &World) -> Outcome<Destinat
         return Err(unreachable("selects no pods"));
     }
     let pod = running_pod(&service.meta().namespace, Selector::equal(service.spec.selector.clone()), world)?;
-    let target = match &listed.target_port {
-        Value::Null => Some(port.into()),
-        name @ Value::String(_) => named_port(&pod.object.parse_as()?, name),
-        number => number.as_u64(),
+    let port = match &listed.target_port {
+        None => port,
+        Some(TargetPort::Number(number)) => *number,
+        Some(TargetPort::Name(name)) => {
+            named_port(&pod.object.parse_as()?, name).ok_or_else(|| unreachable("targets a port that its pod lacks"))?
+        }
     };
-    let port =
-        target.and_then(|port| port.try_into().ok()).ok_or_else(|| unreachable("targets a port that its pod lacks"))?;
     Ok(Destination { pod: pod.key().clone(), port })
 }
 
-fn named_port(pod: &Value, name: &Value) -> Option<u64> {
+fn named_port(pod: &Value, name: &str) -> Option<u16> {
     let mut ports =
         pod["spec"]["containers"].as_array()?.iter().filter_map(|container| container["ports"].as_array()).flatten();
-    ports.find(|port| port["name"] == *name)?["containerPort"].as_u64()
+    u16::deserialize(&ports.find(|port| port["name"] == name)?["containerPort"]).ok()
 }
 
 /// A ready one, if there is one.
@@ -111,7 +119,7 @@ fn running_pod(namespace: &str, selector: Selector, world: &World) -> Outcome<Li
     let running =
         pods.into_iter().filter(|pod| pod.status.phase == PodPhase::Running && pod.meta().deletion_timestamp.is_none());
     let best = running.min_by_key(|pod| pod.status.container_statuses.iter().any(|container| !container.ready));
-    best.ok_or_else(|| Failure::unknown(format!("no pod of the plugin is running in {namespace}")))
+    best.ok_or_else(|| Cause::unknown(format!("no pod of the plugin is running in {namespace}")))
 }
 
 /// Carries one connection, from a socket that only this user can open. It closes when dropped.
@@ -124,9 +132,9 @@ impl Destination {
     pub async fn open(&self, cluster: &Cluster) -> Outcome<Tunnel> {
         let mut far = cluster.port_forward(&self.pod, self.port).await.map_err(Unread::from)?;
         let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-        let folder = tempfile::Builder::new().permissions(private).tempdir().map_err(Failure::unknown)?;
+        let folder = tempfile::Builder::new().permissions(private).tempdir().map_err(Cause::unknown)?;
         let mut tunnel = Tunnel { folder, carrier: JoinSet::new() };
-        let listener = UnixListener::bind(tunnel.socket()).map_err(Failure::unknown)?;
+        let listener = UnixListener::bind(tunnel.socket()).map_err(Cause::unknown)?;
         tunnel
             .carrier
             .spawn(async move { tokio::io::copy_bidirectional(&mut listener.accept().await?.0, &mut far).await });

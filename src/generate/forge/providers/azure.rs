@@ -4,10 +4,10 @@ use super::BranchLayout;
 use crate::{
     generate::forge::{
         Outcome,
-        fetch::Visit,
         http::{Item, Reply},
         pulls::{self, Layout, PullRequest, PullRequests},
         repositories::{Branch, Repositories, Repository},
+        visit::Visit,
     },
     template::Param,
 };
@@ -15,7 +15,7 @@ use crate::{
 /// Old enough for Azure DevOps Server 2019, and has every field that is read.
 const API_VERSION: (&str, &str) = ("api-version", "5.0");
 const NO_REPOSITORY: &str = "GitRepositoryNotFoundException";
-const BRANCH: BranchLayout = BranchLayout("/name", "/commit/commitId");
+const BRANCH: BranchLayout = BranchLayout { name: "/name", sha: "/commit/commitId" };
 const PULL: Layout = Layout {
     number: "/pullRequestId",
     branch: "/sourceRefName",
@@ -25,11 +25,13 @@ const PULL: Layout = Layout {
     labels: |pull| Some(pull.texts("/labels", "/name")),
 };
 
-pub struct Azure<'a>(pub &'a Visit<'a>);
+pub struct Azure<'a> {
+    pub visit: &'a Visit<'a>,
+}
 
 impl Azure<'_> {
     async fn get(&self, path: &[&str], query: &[(&str, &str)]) -> Outcome<Reply> {
-        let Visit { client, source, .. } = self.0;
+        let Visit { client, source, .. } = self.visit;
         client
             .get(&[&[&source.owner, &source.project, "_apis", "git"], path].concat(), &[query, &[API_VERSION]].concat())
             .await
@@ -45,13 +47,14 @@ impl Azure<'_> {
     async fn warn_if_more_than(&self, read: usize) {
         let beyond = self.get(&["pullrequests"], &[("$skip", &read.to_string()), ("$top", "1")]).await;
         if beyond.and_then(|reply| reply.item()?.take_list("/value")).is_ok_and(|more| !more.is_empty()) {
-            self.0.warn_of_more(read, "pull requests of the whole project");
+            self.visit.warn_of_more(read, "pull requests of the whole project");
         }
     }
 
     fn pull_request(&self, item: &Item) -> Outcome<Option<PullRequest>> {
         if [PULL.sha, PULL.branch, PULL.target].iter().any(|part| item.text(part).is_empty()) {
-            self.0.leave_out(&format!("#{}", item.number(PULL.number)?), "it lacks a branch or a merge source commit");
+            let subject = format!("pull request #{}", item.number(PULL.number)?);
+            self.visit.leave_out(subject, "lacks a branch or a merge source commit");
             return Ok(None);
         }
         let pull = PULL.read(item)?;
@@ -70,12 +73,12 @@ impl Repositories for Azure<'_> {
         for item in self.get(&["repositories"], &[]).await?.item()?.take_list("/value")? {
             let (name, default_branch) = (item.required("/name")?, short_name(&item.text("/defaultBranch")));
             if default_branch.is_empty() {
-                self.0.skip(&name, "it has no default branch");
+                self.visit.skip(&name, "has no default branch");
                 continue;
             }
             let (id, url) = (Param::Opaque(item.required("/id")?.into()), item.required("/remoteUrl")?);
             repositories.push(Repository {
-                organization: self.0.source.owner.clone(),
+                organization: self.visit.source.owner.clone(),
                 name,
                 id,
                 url,
@@ -111,8 +114,8 @@ impl PullRequests for Azure<'_> {
         let Some(reply) = reply.unless("message", &["The following project does not exist"])? else { return Ok(None) };
         let items = reply.json()?.take_list("/value")?;
         self.warn_if_more_than(items.len()).await;
-        let ours = items.iter().filter(|item| item.text("/repository/name") == self.0.source.repo);
+        let ours = items.iter().filter(|item| item.text("/repository/name") == self.visit.source.repo);
         let all = ours.filter_map(|item| self.pull_request(item).transpose()).collect::<Outcome<_>>()?;
-        Ok(Some(pulls::with_labels(all, self.0)))
+        Ok(Some(pulls::with_labels(all, self.visit)))
     }
 }

@@ -6,16 +6,16 @@ use super::{BranchLayout, clone_link};
 use crate::{
     generate::forge::{
         Outcome,
-        fetch::Visit,
         http::{Item, Paging},
         pulls::{Layout, PullRequest, PullRequests},
         repositories::{Branch, Repositories, Repository},
+        visit::Visit,
     },
     template::Param,
 };
 
 const FULL_PAGES: &[(&str, &str)] = &[("limit", "100")];
-const BRANCH: BranchLayout = BranchLayout("/displayId", "/latestCommit");
+const BRANCH: BranchLayout = BranchLayout { name: "/displayId", sha: "/latestCommit" };
 const PULL: Layout = Layout {
     number: "/id",
     branch: "/fromRef/displayId",
@@ -25,7 +25,9 @@ const PULL: Layout = Layout {
     labels: |_| Some(Vec::new()),
 };
 
-pub struct BitbucketServer<'a>(pub &'a Visit<'a>);
+pub struct BitbucketServer<'a> {
+    pub visit: &'a Visit<'a>,
+}
 
 impl BitbucketServer<'_> {
     /// One without a default branch is skipped even under `allBranches`.
@@ -34,12 +36,12 @@ impl BitbucketServer<'_> {
             organization: item.required("/project/key")?,
             name: item.required("/name")?,
             id: Param::Int(item.number("/id")?),
-            url: clone_link(item, self.0.by_protocol("ssh", "http")?).unwrap_or_default(),
+            url: clone_link(item, self.visit.by_protocol("ssh", "http")?).unwrap_or_default(),
             default_branch: String::new(),
             labels: Vec::new(),
         };
-        if self.0.source.all_branches && self.default_branch(&repository).await?.is_none() {
-            self.0.skip(&repository.name, "it has no default branch");
+        if self.visit.source.all_branches && self.default_branch(&repository).await?.is_none() {
+            self.visit.skip(&repository.name, "has no default branch");
             return Ok(None);
         }
         Ok(Some(repository))
@@ -48,25 +50,28 @@ impl BitbucketServer<'_> {
 
 impl Repositories for BitbucketServer<'_> {
     async fn list(&self) -> Outcome<Vec<Repository>> {
-        let items =
-            self.0.client.list(&["projects", &self.0.source.project, "repos"], FULL_PAGES, Paging::Offset).await?;
+        let items = self
+            .visit
+            .client
+            .list(&["projects", &self.visit.source.project, "repos"], FULL_PAGES, Paging::Offset)
+            .await?;
         Ok(try_join_all(items.iter().map(|item| self.repository(item))).await?.into_iter().flatten().collect())
     }
 
     async fn default_branch(&self, repository: &Repository) -> Outcome<Option<Branch>> {
         let path = ["projects", &repository.organization, "repos", &repository.name, "branches", "default"];
         // An empty repository answers with no body.
-        BRANCH.read_if_found(self.0.client.get(&path, &[]).await?.found()?.filter(|reply| !reply.body.is_empty()))
+        BRANCH.read_if_found(self.visit.client.get(&path, &[]).await?.found()?.filter(|reply| !reply.body.is_empty()))
     }
 
     async fn branches(&self, repository: &Repository) -> Outcome<Vec<Branch>> {
         let path = ["projects", &repository.organization, "repos", &repository.name, "branches"];
-        BRANCH.read_all(&self.0.client.list(&path, FULL_PAGES, Paging::Offset).await?)
+        BRANCH.read_all(&self.visit.client.list(&path, FULL_PAGES, Paging::Offset).await?)
     }
 
     async fn has_path(&self, repository: &Repository, branch: &Branch, path: &str) -> Outcome<bool> {
         let query = [FULL_PAGES, &[("at", &branch.name), ("type", "true")]].concat();
-        self.0
+        self.visit
             .client
             .finds(&["projects", &repository.organization, "repos", &repository.name, "browse"], path, &query)
             .await
@@ -75,7 +80,7 @@ impl Repositories for BitbucketServer<'_> {
 
 impl PullRequests for BitbucketServer<'_> {
     async fn pull_requests(&self) -> Outcome<Option<Vec<PullRequest>>> {
-        let Visit { client, source, .. } = self.0;
+        let Visit { client, source, .. } = self.visit;
         let path = ["projects", &source.project, "repos", &source.repo, "pull-requests"];
         PULL.read_all(client.list_if_found(&path, FULL_PAGES, Paging::Offset).await?)
     }

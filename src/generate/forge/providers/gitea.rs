@@ -6,32 +6,34 @@ use super::{BranchLayout, github::PULL};
 use crate::{
     generate::forge::{
         Outcome,
-        fetch::Visit,
         http::{Item, Paging, Reply},
         pulls::{self, PullRequest, PullRequests},
         repositories::{Branch, Repositories, Repository},
+        visit::Visit,
     },
     template::Param,
 };
 
 /// A limit of zero leaves the size to the server.
 const FIRST_PAGE: &[(&str, &str)] = &[("limit", "0"), ("page", "1")];
-const BRANCH: BranchLayout = BranchLayout("/name", "/commit/id");
+const BRANCH: BranchLayout = BranchLayout { name: "/name", sha: "/commit/id" };
 
-pub struct Gitea<'a>(pub &'a Visit<'a>);
+pub struct Gitea<'a> {
+    pub visit: &'a Visit<'a>,
+}
 
 impl Gitea<'_> {
     async fn items(&self, reply: Reply, what: &str) -> Outcome<Vec<Item>> {
         let total = reply.number_in("x-total-count").unwrap_or(0);
-        let page = self.0.client.read_on(reply, Paging::Headers, |_| false).await?;
+        let page = self.visit.client.read_on(reply, Paging::Headers, |_| false).await?;
         if page.has_more || total > page.items.len() as u64 {
-            self.0.warn_of_more(page.items.len(), what);
+            self.visit.warn_of_more(page.items.len(), what);
         }
         Ok(page.items)
     }
 
     async fn list_in(&self, repository: &str, what: &str) -> Outcome<Vec<Item>> {
-        let reply = self.0.client.get(&["repos", &self.0.source.owner, repository, what], FIRST_PAGE).await?;
+        let reply = self.visit.client.get(&["repos", &self.visit.source.owner, repository, what], FIRST_PAGE).await?;
         // An empty repository's branches are null.
         if reply.status.is_success() && reply.body.trim() == "null" {
             return Ok(Vec::new());
@@ -42,27 +44,27 @@ impl Gitea<'_> {
     async fn repository(&self, item: &Item) -> Outcome<Option<Repository>> {
         let name = item.required("/name")?;
         let repository = Repository {
-            organization: self.0.source.owner.clone(),
+            organization: self.visit.source.owner.clone(),
             id: Param::Int(item.number("/id")?),
-            url: item.text(self.0.by_protocol("/ssh_url", "/html_url")?),
+            url: item.text(self.visit.by_protocol("/ssh_url", "/html_url")?),
             default_branch: item.text("/default_branch"),
             labels: self.list_in(&name, "labels").await?.iter().map(|label| label.text("/name")).collect(),
             name,
         };
-        Ok(super::unless_archived(repository, item, self.0))
+        Ok(super::unless_archived(repository, item, self.visit))
     }
 }
 
 impl Repositories for Gitea<'_> {
     async fn list(&self) -> Outcome<Vec<Repository>> {
-        let reply = self.0.client.get(&["orgs", &self.0.source.owner, "repos"], FIRST_PAGE).await?;
+        let reply = self.visit.client.get(&["orgs", &self.visit.source.owner, "repos"], FIRST_PAGE).await?;
         let items = self.items(reply, "repositories").await?;
         Ok(try_join_all(items.iter().map(|item| self.repository(item))).await?.into_iter().flatten().collect())
     }
 
     async fn default_branch(&self, repository: &Repository) -> Outcome<Option<Branch>> {
         let path = ["repos", &repository.organization, &repository.name, "branches", &repository.default_branch];
-        BRANCH.read(&self.0.client.get(&path, &[]).await?.item()?).map(Some)
+        BRANCH.read(&self.visit.client.get(&path, &[]).await?.item()?).map(Some)
     }
 
     async fn branches(&self, repository: &Repository) -> Outcome<Vec<Branch>> {
@@ -71,17 +73,19 @@ impl Repositories for Gitea<'_> {
 
     async fn has_path(&self, repository: &Repository, branch: &Branch, path: &str) -> Outcome<bool> {
         let contents = ["repos", &repository.organization, &repository.name, "contents"];
-        self.0.client.finds(&contents, path.strip_prefix('/').unwrap_or(path), &[("ref", &branch.name)]).await
+        self.visit.client.finds(&contents, path.strip_prefix('/').unwrap_or(path), &[("ref", &branch.name)]).await
     }
 }
 
 impl PullRequests for Gitea<'_> {
     async fn pull_requests(&self) -> Outcome<Option<Vec<PullRequest>>> {
-        let Visit { client, source, .. } = self.0;
+        let Visit { client, source, .. } = self.visit;
         let query = [FIRST_PAGE, &[("state", "open")]].concat();
         let Some(reply) = client.get(&["repos", &source.owner, &source.repo, "pulls"], &query).await?.found()? else {
             return Ok(None);
         };
-        Ok(PULL.read_all(Some(self.items(reply, "pull requests").await?))?.map(|all| pulls::with_labels(all, self.0)))
+        Ok(PULL
+            .read_all(Some(self.items(reply, "pull requests").await?))?
+            .map(|all| pulls::with_labels(all, self.visit)))
     }
 }

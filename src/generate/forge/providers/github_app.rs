@@ -7,10 +7,13 @@ use rustls::pki_types::{PrivateKeyDer, pem::PemObject};
 use serde_json::json;
 
 use super::github::FULL_PAGES;
-use crate::generate::forge::{
-    Failure, Outcome,
-    access::parse_url,
-    http::{Client, Credential, Paging},
+use crate::generate::{
+    Cause,
+    forge::{
+        Outcome,
+        access::parse_url,
+        http::{Client, Credential, Paging},
+    },
 };
 
 /// Has no `Debug`, so that the key cannot reach a message.
@@ -36,14 +39,15 @@ impl App {
         Ok(())
     }
 
+    /// A JWT with three fixed claims, for which a library would bring a second implementation of RSA.
     fn web_token(&self) -> Outcome<String> {
         let key = match PrivateKeyDer::from_pem_slice(self.key.as_bytes()) {
             Ok(PrivateKeyDer::Pkcs1(der)) => KeyPair::from_der(der.secret_pkcs1_der()),
             Ok(PrivateKeyDer::Pkcs8(der)) => KeyPair::from_pkcs8(der.secret_pkcs8_der()),
-            _ => return Err(Failure::fails("githubAppPrivateKey is not an RSA key in PEM")),
+            _ => return Err(Cause::fails("githubAppPrivateKey is not an RSA key in PEM")),
         };
         let key =
-            key.map_err(|rejection| Failure::unknown(format!("githubAppPrivateKey cannot be used: {rejection}")))?;
+            key.map_err(|rejection| Cause::unknown(format!("githubAppPrivateKey cannot be used: {rejection}")))?;
         // Dated back, in case GitHub's clock is behind ours.
         let now = chrono::Utc::now().timestamp();
         let parts = [
@@ -52,8 +56,7 @@ impl App {
         ];
         let signed = parts.map(|part| BASE64URL_NOPAD.encode(part.to_string().as_bytes())).join(".");
         let mut signature = vec![0; key.public().modulus_len()];
-        key.sign(&RSA_PKCS1_SHA256, &SystemRandom::new(), signed.as_bytes(), &mut signature)
-            .map_err(Failure::unknown)?;
+        key.sign(&RSA_PKCS1_SHA256, &SystemRandom::new(), signed.as_bytes(), &mut signature).map_err(Cause::unknown)?;
         Ok(format!("{signed}.{}", BASE64URL_NOPAD.encode(&signature)))
     }
 }
@@ -62,7 +65,7 @@ async fn installation_of(client: &Client, owner: &str) -> Outcome<String> {
     let installations = client.list(&["app", "installations"], FULL_PAGES, Paging::Headers).await?;
     let found = installations.iter().find(|each| each.text("/account/login") == owner);
     Ok(found
-        .ok_or_else(|| Failure::fails(format!("the GitHub App is not installed for {owner}")))?
+        .ok_or_else(|| Cause::fails(format!("the GitHub App is not installed for {owner}")))?
         .number("/id")?
         .to_string())
 }

@@ -4,15 +4,15 @@ use super::{BranchLayout, github::FULL_PAGES};
 use crate::{
     generate::forge::{
         Outcome,
-        fetch::Visit,
         http::{Item, Paging, Reply},
         pulls::{Layout, PullRequest, PullRequests},
         repositories::{Branch, Repositories, Repository},
+        visit::Visit,
     },
     template::Param,
 };
 
-const BRANCH: BranchLayout = BranchLayout("/name", "/commit/id");
+const BRANCH: BranchLayout = BranchLayout { name: "/name", sha: "/commit/id" };
 const PULL: Layout = Layout {
     number: "/iid",
     branch: "/source_branch",
@@ -22,7 +22,9 @@ const PULL: Layout = Layout {
     labels: |pull| Some(pull.texts("/labels", "")),
 };
 
-pub struct GitLab<'a>(pub &'a Visit<'a>);
+pub struct GitLab<'a> {
+    pub visit: &'a Visit<'a>,
+}
 
 impl GitLab<'_> {
     fn repository(&self, project: &Item) -> Outcome<Repository> {
@@ -31,7 +33,7 @@ impl GitLab<'_> {
             organization: project.required("/namespace/full_path")?,
             name: project.required("/path")?,
             id: Param::Int(project.number("/id")?),
-            url: project.text(self.0.by_protocol("/ssh_url_to_repo", "/http_url_to_repo")?),
+            url: project.text(self.visit.by_protocol("/ssh_url_to_repo", "/http_url_to_repo")?),
             default_branch: project.text("/default_branch"),
             labels: if topics.is_empty() { project.texts("/tag_list", "") } else { topics },
         })
@@ -39,13 +41,13 @@ impl GitLab<'_> {
 
     async fn get(&self, repository: &Repository, path: &[&str], query: &[(&str, &str)]) -> Outcome<Option<Reply>> {
         let id = repository.id.to_string();
-        self.0.client.get(&[&["projects", &id, "repository"], path].concat(), query).await?.found()
+        self.visit.client.get(&[&["projects", &id, "repository"], path].concat(), query).await?.found()
     }
 }
 
 impl Repositories for GitLab<'_> {
     async fn list(&self) -> Outcome<Vec<Repository>> {
-        let Visit { client, source, .. } = self.0;
+        let Visit { client, source, .. } = self.visit;
         let (subgroups, shared) =
             (source.include_subgroups.to_string(), source.include_shared_projects.unwrap_or(true).to_string());
         let mut query =
@@ -58,7 +60,7 @@ impl Repositories for GitLab<'_> {
             .read_on(first, Paging::Headers, |page| page.number_in("x-page") < page.number_in("x-total-pages"))
             .await?;
         if projects.has_more {
-            self.0.warn_of_more(projects.items.len(), "projects");
+            self.visit.warn_of_more(projects.items.len(), "projects");
         }
         projects.items.iter().map(|project| self.repository(project)).collect()
     }
@@ -69,7 +71,7 @@ impl Repositories for GitLab<'_> {
 
     async fn branches(&self, repository: &Repository) -> Outcome<Vec<Branch>> {
         let Some(first) = self.get(repository, &["branches"], FULL_PAGES).await? else { return Ok(Vec::new()) };
-        BRANCH.read_all(&self.0.client.read_on(first, Paging::Headers, |_| true).await?.items)
+        BRANCH.read_all(&self.visit.client.read_on(first, Paging::Headers, |_| true).await?.items)
     }
 
     async fn has_path(&self, repository: &Repository, branch: &Branch, path: &str) -> Outcome<bool> {
@@ -81,7 +83,7 @@ impl Repositories for GitLab<'_> {
 
 impl PullRequests for GitLab<'_> {
     async fn pull_requests(&self) -> Outcome<Option<Vec<PullRequest>>> {
-        let Visit { client, source, .. } = self.0;
+        let Visit { client, source, .. } = self.visit;
         let labels = source.labels.join(",");
         let mut query = [FULL_PAGES, &[("labels", &labels), ("state", &source.pull_request_state)]].concat();
         query.retain(|(_, value)| !value.is_empty());

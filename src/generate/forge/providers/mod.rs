@@ -18,10 +18,10 @@ pub use self::{
 use super::{
     Outcome,
     access::parse_url,
-    fetch::Visit,
     http::{Item, Reply},
     repositories::{Branch, Repository},
     spec::Provider,
+    visit::Visit,
 };
 
 /// The root of the REST API, from a set's `api`. If that is empty, the provider's public service, where it has one.
@@ -47,11 +47,14 @@ pub fn base_url(provider: Provider, api: &str) -> Outcome<Url> {
 }
 
 /// Where a forge's JSON keeps a branch's name and its commit.
-struct BranchLayout(&'static str, &'static str);
+struct BranchLayout {
+    name: &'static str,
+    sha: &'static str,
+}
 
 impl BranchLayout {
     fn read(&self, item: &Item) -> Outcome<Branch> {
-        Ok(Branch { name: item.required(self.0)?, sha: item.required(self.1)? })
+        Ok(Branch { name: item.required(self.name)?, sha: item.required(self.sha)? })
     }
 
     fn read_all(&self, items: &[Item]) -> Outcome<Vec<Branch>> {
@@ -71,7 +74,7 @@ fn clone_link(repository: &Item, protocol: &str) -> Option<String> {
 
 fn unless_archived(repository: Repository, item: &Item, visit: &Visit) -> Option<Repository> {
     if visit.source.exclude_archived_repos && item.is("/archived") {
-        visit.leave_out(&repository.name, "it is archived, and excludeArchivedRepos is set");
+        visit.leave_out(format!("repository {}", repository.name), "is archived, and excludeArchivedRepos is set");
         return None;
     }
     Some(repository)

@@ -6,7 +6,7 @@ use similar::{ChangeTag, TextDiff};
 
 use super::{Focus, Preview};
 use crate::{
-    generate::{Change, Difference, Effect, Hold, Workloads},
+    generate::{Change, ChangeKind, Difference, Effect, Hold, Workloads},
     model::{Action, Offer, Page, State, Text, Tone},
     systems::shared::unread_note,
     text,
@@ -28,10 +28,15 @@ impl Preview<'_> {
             Ok(changes) => changes,
             Err(unread) => return apps + unread_note("the changes", unread),
         };
-        let counts = changes.list.iter().counts_by(Change::action);
-        let words = [("delete", "to delete"), ("update", "to update"), ("create", "to create"), ("keep", "kept")];
-        let parts = words.into_iter().filter_map(|(action, words)| {
-            Some(tone(action).on(format!("{} {words}", text::count(*counts.get(action)?))))
+        let counts = changes.list.iter().counts_by(Change::kind);
+        let kinds = [ChangeKind::Delete, ChangeKind::Update, ChangeKind::Create, ChangeKind::Keep];
+        let parts = kinds.into_iter().filter_map(|kind| {
+            let count = text::count(*counts.get(&kind)?);
+            Some(tone(kind).on(if kind == ChangeKind::Keep {
+                format!("{count} kept")
+            } else {
+                format!("{count} to {kind}")
+            }))
         });
         let rejected = (!changes.problems.is_empty())
             .then(|| Tone::Bad.on(format!("{} not written", text::count(changes.problems.len()))));
@@ -98,23 +103,23 @@ impl Preview<'_> {
 }
 
 pub(super) fn action(change: &Change) -> Text {
-    let action = change.action();
-    let sign = match action {
-        "delete" => '-',
-        "update" => '~',
-        "create" => '+',
-        _ => '=',
+    let kind = change.kind();
+    let sign = match kind {
+        ChangeKind::Delete => '-',
+        ChangeKind::Update => '~',
+        ChangeKind::Create => '+',
+        ChangeKind::Keep | ChangeKind::Unchanged => '=',
     };
-    tone(action).on(format!("{sign} {action}"))
+    tone(kind).on(format!("{sign} {kind}"))
 }
 
-fn tone(action: &str) -> Tone {
-    match action {
-        "delete" => Tone::Removed,
-        "update" => Tone::Busy,
-        "create" => Tone::Added,
-        "keep" => Tone::Warning,
-        _ => Tone::Dim,
+fn tone(kind: ChangeKind) -> Tone {
+    match kind {
+        ChangeKind::Delete => Tone::Removed,
+        ChangeKind::Update => Tone::Busy,
+        ChangeKind::Create => Tone::Added,
+        ChangeKind::Keep => Tone::Warning,
+        ChangeKind::Unchanged => Tone::Dim,
     }
 }
 

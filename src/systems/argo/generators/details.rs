@@ -74,7 +74,7 @@ impl<'a> Preview<'a> {
 
     fn row(self, page: &mut Page, at: usize) {
         let Some(row) = self.evaluation.rows.get(at) else { return };
-        let of_template = self.evaluation.problems.iter().filter(|problem| problem.is_about_apps());
+        let of_template = self.evaluation.problems.iter().filter(|problem| !problem.is_of_generator);
         let problems = of_template.chain(self.changes.iter().flat_map(|changes| &changes.problems));
         page.findings(
             problems.filter(|problem| problem.rows.contains(&at)).map(|problem| self.finding(problem).link(None)),

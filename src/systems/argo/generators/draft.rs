@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     api::Object,
+    generate::saved_spec,
     model::{Finding, Page, Read, State, Unread},
     text::{self, yaml},
 };
@@ -42,16 +43,6 @@ pub(super) fn unreadable(why: &str) -> Page {
     let mut page = Page::default();
     page.findings([Finding::new("draft-invalid", State::Failed, "The draft is not an ApplicationSet").evidence(why)]);
     page
-}
-
-fn saved_spec(set: &Object) -> Read<Value> {
-    #[derive(serde::Deserialize)]
-    struct WithSpec {
-        #[serde(default)]
-        spec: Value,
-    }
-
-    Ok(set.parse_as::<WithSpec>()?.spec)
 }
 
 /// Puts back what was masked for the editor and left as it was, which would otherwise show as a change.

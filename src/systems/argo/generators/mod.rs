@@ -42,13 +42,19 @@ fn show(set: &Arc<Object>, view: &View, world: &World) -> Read<Page> {
         None if view.draft.is_some() => preview.what_if(),
         None => preview.overview(Some(world)),
     };
-    let is_loading = evaluation.problems.iter().any(|problem| problem.cause.is_loading());
-    if let Some(requests) = generate::forge::progress().filter(|_| is_loading) {
-        world.recheck_at(world.now() + TimeDelta::seconds(1));
-        let progress = Tone::Dim.on(format!("Fetching: {} so far.", text::plural(requests, "request")));
-        page.blocks.insert(1.min(page.blocks.len()), Block::Paragraph(progress));
+    if evaluation.problems.iter().any(|problem| problem.cause.is_loading()) {
+        add_progress(&mut page, world);
     }
     Ok(Page { editable: Some(view.draft.clone().map_or_else(|| draft::editable(set), Ok)?), ..page })
+}
+
+/// The count is no part of the world, and a fetch may be yet to begin, so the page is made again each second.
+fn add_progress(page: &mut Page, world: &World) {
+    world.recheck_at(world.now() + TimeDelta::seconds(1));
+    if let Some(requests) = generate::answered_requests() {
+        let progress = Tone::Dim.on(format!("Fetching: {} answered so far.", text::plural(requests, "request")));
+        page.blocks.insert(1.min(page.blocks.len()), Block::Paragraph(progress));
+    }
 }
 
 /// The tab as the `generate` command prints it.

@@ -68,15 +68,14 @@ impl Preview<'_> {
                 .map(|(group, own, global)| format!("{group} {}", own.iter().chain(global).unique().join(", ")))
                 .join("; ");
         let preserves = spec.sync_policy.preserve_resources_on_deletion;
-        page.fields([
-            Entry::field(
-                "template",
-                Text::from(mode) + Tone::Dim.on(format!(" (as in Argo CD {})", controller.version)),
-            ),
-            Entry::field("applicationsSync", Text::from(policy.to_string()) + origin),
-            Entry::field("preserveResourcesOnDeletion", preserves.to_string()),
-            Entry::field("preservedFields", if preserved.is_empty() { "none" } else { &preserved }),
-        ]);
+        let fields = [
+            ("template", Text::from(mode) + Tone::Dim.on(format!(" (Argo CD {})", controller.version))),
+            ("applicationsSync", Text::from(policy.to_string()) + origin),
+            ("preserveResourcesOnDeletion", preserves.to_string().into()),
+            ("preservedFields", if preserved.is_empty() { "none".into() } else { preserved.into() }),
+        ];
+        let fields = fields.into_iter().map(|(name, value)| Tone::Dim.on(format!("{name}: ")) + value);
+        page.paragraph(fields.reduce(|all, field| all + Tone::Dim.on(" · ") + field).unwrap_or_default());
     }
 
     fn problems(self, page: &mut Page) {
@@ -102,7 +101,7 @@ impl Preview<'_> {
     }
 
     pub(super) fn finding(self, problem: &Problem) -> Finding {
-        let row = problem.rows.first().filter(|_| problem.is_about_apps()).map(|row| self.link(&Focus::Row(*row)));
+        let row = problem.rows.first().filter(|_| !problem.is_of_generator).map(|row| self.link(&Focus::Row(*row)));
         let finding = match &problem.cause {
             Cause::Fails(message) => Finding::new("generation-fails", State::Failed, message).link(row),
             Cause::Unknown(unread) => {
@@ -140,7 +139,7 @@ impl Preview<'_> {
         let count = nodes.iter().map(|node| node.left_out.len()).sum();
         let entries = nodes.iter().flat_map(|node| {
             node.left_out.iter().map(move |each| {
-                let cells = [node.kind.key().into(), Tone::Strong.on(&each.subject) + format!(" {}", each.reason)];
+                let cells = [Tone::Strong.on(&each.subject) + format!(" {}", each.reason)];
                 self.opening(&Focus::Node(node.path.clone()), cells)
                     .id(format!("{} {} {}", node.path, each.subject, each.reason))
             })

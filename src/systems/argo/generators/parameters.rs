@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use serde_json::Value;
 
 use super::{Focus, MOST_ENTRIES, Preview};
 use crate::{
@@ -19,19 +20,18 @@ const WIDEST_CELL: usize = 36;
 pub(super) type Flat = BTreeMap<String, String>;
 
 pub(super) fn flat(row: &Parameters) -> Flat {
-    fn add(flat: &mut Flat, key: String, value: serde_json::Value) {
+    fn add(flat: &mut Flat, key: String, value: Value) {
         match value {
-            serde_json::Value::Object(fields) if !fields.is_empty() => {
+            Value::Object(fields) if !fields.is_empty() => {
                 fields.into_iter().for_each(|(inner, value)| add(flat, format!("{key}.{inner}"), value));
             }
-            serde_json::Value::String(text) => drop(flat.insert(key, text)),
+            Value::String(text) => drop(flat.insert(key, text)),
             other => drop(flat.insert(key, other.to_string())),
         }
     }
 
-    let (mut flat, mut json) = (Flat::new(), serde_json::to_value(&row.params).unwrap_or_default());
-    text::mask_value(&mut json);
-    if let serde_json::Value::Object(fields) = json {
+    let mut flat = Flat::new();
+    if let Value::Object(fields) = row.masked() {
         fields.into_iter().for_each(|(key, value)| add(&mut flat, key, value));
     }
     flat

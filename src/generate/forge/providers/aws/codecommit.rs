@@ -6,18 +6,23 @@ use futures::future::try_join_all;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::generate::forge::{
-    Failure, Outcome,
-    fetch::Visit,
-    http::{Client, Item, MAX_PAGES, Reply},
-    repositories::{Branch, Repositories, Repository},
+use crate::generate::{
+    Cause,
+    forge::{
+        Outcome,
+        http::{Client, Item, MAX_PAGES, Reply},
+        repositories::{Branch, Repositories, Repository},
+        visit::Visit,
+    },
 };
 
 const CODECOMMIT: &str = "CodeCommit_20150413";
 const NO_FOLDER: [&str; 3] =
     ["RepositoryDoesNotExistException", "CommitDoesNotExistException", "FolderDoesNotExistException"];
 
-pub struct CodeCommit<'a>(pub &'a Visit<'a>);
+pub struct CodeCommit<'a> {
+    pub visit: &'a Visit<'a>,
+}
 
 async fn call(client: &Client, target: &str, input: &Value) -> Outcome<Reply> {
     let request = client.request(Method::POST, client.base().clone()).header("x-amz-target", target);
@@ -35,23 +40,23 @@ async fn call_for_all(client: &Client, target: &str, mut input: Value, key: &str
             next => input[token] = next.into(),
         }
     }
-    Err(Failure::unknown(format!("{target} gives more than {MAX_PAGES} pages")))
+    Err(Cause::unknown(format!("{target} gives more than {MAX_PAGES} pages")))
 }
 
 impl CodeCommit<'_> {
     async fn names(&self) -> Outcome<Vec<String>> {
-        if !self.0.source.tag_filters.is_empty() {
+        if !self.visit.source.tag_filters.is_empty() {
             return self.tagged_names().await;
         }
         let target = format!("{CODECOMMIT}.ListRepositories");
-        let items = call_for_all(&self.0.client, &target, json!({}), "repositories", "nextToken").await?;
+        let items = call_for_all(&self.visit.client, &target, json!({}), "repositories", "nextToken").await?;
         items.iter().map(|item| item.required("/repositoryName")).collect()
     }
 
     /// The values of one key are alternatives.
     async fn tagged_names(&self) -> Outcome<Vec<String>> {
         let mut tags = BTreeMap::<&str, Vec<&str>>::new();
-        for tag in &self.0.source.tag_filters {
+        for tag in &self.visit.source.tag_filters {
             tags.entry(&tag.key).or_default().extend(Some(tag.value.as_str()).filter(|value| !value.is_empty()));
         }
         let filter = |(key, values): (_, Vec<_>)| {
@@ -60,23 +65,23 @@ impl CodeCommit<'_> {
         let filters = Vec::from_iter(tags.into_iter().map(filter));
         let input = json!({"ResourceTypeFilters": ["codecommit:repository"], "TagFilters": filters});
         let (tagging, target) =
-            (super::sibling(&self.0.client, "tagging")?, "ResourceGroupsTaggingAPI_20170126.GetResources");
+            (super::sibling(&self.visit.client, "tagging")?, "ResourceGroupsTaggingAPI_20170126.GetResources");
         let items = call_for_all(&tagging, target, input, "ResourceTagMappingList", "PaginationToken").await?;
         Ok(items.iter().filter_map(|item| Some(item.text("/ResourceARN").splitn(6, ':').nth(5)?.to_owned())).collect())
     }
 
     async fn repository(&self, name: &str) -> Outcome<Option<Repository>> {
         let reply =
-            call(&self.0.client, &format!("{CODECOMMIT}.GetRepository"), &json!({"repositoryName": name})).await?;
+            call(&self.visit.client, &format!("{CODECOMMIT}.GetRepository"), &json!({"repositoryName": name})).await?;
         let item = Item(reply.item()?.0["repositoryMetadata"].clone());
         let (name, default_branch) = (item.required("/repositoryName")?, item.text("/defaultBranch"));
         if default_branch.is_empty() {
-            self.0.skip(&name, "it has no default branch");
+            self.visit.skip(&name, "has no default branch");
             return Ok(None);
         }
-        let url = match self.0.generator.clone_protocol.as_str() {
+        let url = match self.visit.generator.clone_protocol.as_str() {
             "https-fips" => fips_url(&item.text("/cloneUrlHttp"))?,
-            _ => item.text(self.0.by_protocol("/cloneUrlSsh", "/cloneUrlHttp")?),
+            _ => item.text(self.visit.by_protocol("/cloneUrlSsh", "/cloneUrlHttp")?),
         };
         let (organization, id) = (item.text("/accountId"), item.text("/repositoryId").into());
         Ok(Some(Repository { organization, name, id, url, default_branch, labels: Vec::new() }))
@@ -86,7 +91,7 @@ impl CodeCommit<'_> {
 fn fips_url(url: &str) -> Outcome<String> {
     let rest = url.strip_prefix("https://git-codecommit.").or(url.strip_prefix("https://git-codecommit-fips."));
     rest.map(|rest| format!("https://git-codecommit-fips.{rest}"))
-        .ok_or_else(|| Failure::fails(format!("{url} has no FIPS form")))
+        .ok_or_else(|| Cause::fails(format!("{url} has no FIPS form")))
 }
 
 impl Repositories for CodeCommit<'_> {
@@ -101,7 +106,7 @@ impl Repositories for CodeCommit<'_> {
 
     async fn branches(&self, repository: &Repository) -> Outcome<Vec<Branch>> {
         let (target, input) = (format!("{CODECOMMIT}.ListBranches"), json!({"repositoryName": repository.name}));
-        let names = call_for_all(&self.0.client, &target, input, "branches", "nextToken").await?;
+        let names = call_for_all(&self.visit.client, &target, input, "branches", "nextToken").await?;
         names.iter().map(|name| Ok(Branch { name: name.required("")?, sha: String::new() })).collect()
     }
 
@@ -110,7 +115,7 @@ impl Repositories for CodeCommit<'_> {
         let Some((name, folder)) = segments.split_last() else { return Ok(true) };
         let folder = format!("/{}", folder.join("/"));
         let input = json!({"repositoryName": repository.name, "commitSpecifier": branch.name, "folderPath": folder});
-        let reply = call(&self.0.client, &format!("{CODECOMMIT}.GetFolder"), &input).await?;
+        let reply = call(&self.visit.client, &format!("{CODECOMMIT}.GetFolder"), &input).await?;
         let Some(folder) = reply.unless("__type", &NO_FOLDER)?.map(|reply| reply.json()).transpose()? else {
             return Ok(false);
         };

@@ -2,12 +2,13 @@
 
 mod codecommit;
 
-use std::{collections::HashMap, path::PathBuf, sync::LazyLock, time::SystemTime};
+use std::{path::PathBuf, sync::LazyLock, time::SystemTime};
 
 use aws_sigv4::{
     http_request::{SignableBody, SignableRequest, SigningSettings, sign},
     sign::v4::SigningParams,
 };
+use ini::Ini;
 use reqwest::{
     Method, Request,
     header::{ACCEPT, HeaderName, HeaderValue},
@@ -15,11 +16,14 @@ use reqwest::{
 use url::form_urlencoded;
 
 pub use self::codecommit::CodeCommit;
-use crate::generate::forge::{
-    Failure, Outcome,
-    access::{Access, parse_url, variable},
-    http::{Client, Credential, Endpoint, Trust},
-    spec::Source,
+use crate::generate::{
+    Cause,
+    forge::{
+        Outcome,
+        access::{Access, parse_url, variable},
+        http::{Client, Credential, Endpoint, Trust},
+        spec::Source,
+    },
 };
 
 /// Keys, and the service and region that they sign for. Has no `Debug`, so that they cannot reach a message.
@@ -41,14 +45,14 @@ pub fn access(source: &Source) -> Outcome<Access> {
     let own_region = || variable("AWS_REGION").or_else(|| variable("AWS_DEFAULT_REGION"));
     let region = Some(source.region.clone()).filter(|region| !region.is_empty()).or_else(own_region);
     let region = region
-        .ok_or_else(|| Failure::unknown("the set leaves the region to the controller's pod; name it in AWS_REGION"))?;
+        .ok_or_else(|| Cause::unknown("the set leaves the region to the controller's pod; name it in AWS_REGION"))?;
     // It becomes part of a host's name.
     if !region.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') {
-        return Err(Failure::fails(format!("{region:?} is not an AWS region")));
+        return Err(Cause::fails(format!("{region:?} is not an AWS region")));
     }
     let keys = keys_in(variable).or_else(profile_keys);
     let keys = keys.ok_or_else(|| {
-        Failure::unknown("CodeCommit needs your AWS keys: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+        Cause::unknown("CodeCommit needs your AWS keys: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
     })?;
     let warning =
         format!("your AWS identity was used in {region}; it may see other repositories than the controller's does");
@@ -66,21 +70,12 @@ fn keys_in(setting: impl Fn(&str) -> Option<String>) -> Option<Keys> {
 
 /// From the shared credentials file, which is read once.
 fn profile_keys() -> Option<Keys> {
-    static SETTINGS: LazyLock<Option<HashMap<String, String>>> = LazyLock::new(|| {
+    static FILE: LazyLock<Option<Ini>> = LazyLock::new(|| {
         let usual = || Some(etcetera::home_dir().ok()?.join(".aws/credentials"));
-        let file =
-            std::fs::read_to_string(variable("AWS_SHARED_CREDENTIALS_FILE").map(PathBuf::from).or_else(usual)?).ok()?;
-        let heading = format!("[{}]", variable("AWS_PROFILE").as_deref().unwrap_or("default"));
-        let lines = file.trim_start_matches('\u{feff}').lines().map(str::trim);
-        let section = lines.skip_while(|line| *line != heading).skip(1).take_while(|line| !line.starts_with('['));
-        Some(
-            section
-                .filter_map(|line| line.split_once('='))
-                .map(|(key, value)| (key.trim().to_uppercase(), value.trim().to_owned()))
-                .collect(),
-        )
+        Ini::load_from_file_noescape(variable("AWS_SHARED_CREDENTIALS_FILE").map(PathBuf::from).or_else(usual)?).ok()
     });
-    keys_in(|name| SETTINGS.as_ref()?.get(name).cloned())
+    let profile = FILE.as_ref()?.section(variable("AWS_PROFILE").or(Some("default".to_owned())))?;
+    keys_in(|name| profile.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.to_owned()))
 }
 
 impl Identity {
@@ -100,21 +95,17 @@ impl Identity {
         let Keys { id, secret, session } = self.keys.clone();
         let identity = aws_credential_types::Credentials::new(id, secret, session, None, "syncdeck").into();
         let parameters = SigningParams::builder().identity(&identity).region(&self.region).name(self.service);
-        let parameters = parameters
-            .time(SystemTime::now())
-            .settings(SigningSettings::default())
-            .build()
-            .map_err(Failure::unknown)?;
+        let parameters =
+            parameters.time(SystemTime::now()).settings(SigningSettings::default()).build().map_err(Cause::unknown)?;
         let headers = request.headers().iter().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
         let body = SignableBody::Bytes(request.body().and_then(|body| body.as_bytes()).unwrap_or_default());
         let signable = SignableRequest::new(request.method().as_str(), request.url().as_str(), headers, body)
-            .map_err(Failure::unknown)?;
-        let (additions, _) = sign(signable, &parameters.into()).map_err(Failure::unknown)?.into_parts();
+            .map_err(Cause::unknown)?;
+        let (additions, _) = sign(signable, &parameters.into()).map_err(Cause::unknown)?.into_parts();
         for (name, value) in additions.headers() {
-            request.headers_mut().insert(
-                HeaderName::try_from(name).map_err(Failure::unknown)?,
-                value.parse().map_err(Failure::unknown)?,
-            );
+            request
+                .headers_mut()
+                .insert(HeaderName::try_from(name).map_err(Cause::unknown)?, value.parse().map_err(Cause::unknown)?);
         }
         Ok(())
     }
@@ -123,7 +114,7 @@ impl Identity {
 fn identity(client: &Client) -> Outcome<&Identity> {
     match &client.credential {
         Credential::Aws(identity) => Ok(identity),
-        _ => Err(Failure::unknown("there are no AWS keys to sign with")),
+        _ => Err(Cause::unknown("there are no AWS keys to sign with")),
     }
 }
 

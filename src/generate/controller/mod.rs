@@ -1,23 +1,28 @@
 //! The ApplicationSet controller's version and settings, as far as they change its results.
 
+mod settings;
+
 use std::time::Duration;
 
-use super::APP_PROJECT;
+use self::settings::Settings;
 use crate::{
     api::{
         Typed,
         argo::{
-            Version,
+            SETTINGS, Version,
             generators::{Policy, PreservedFields, SetSpec},
+            project::AppProject,
         },
-        core::{ConfigMap, Container},
+        core::ConfigMap,
     },
     model::{Read, Str, Unread},
+    text::go,
     world::{Query, argo::Installation},
 };
 
 /// The version whose behaviour is assumed when the controller's cannot be read.
 const NEWEST: Version = Version(3, 5, 1);
+const DEFAULT_REQUEUE: Duration = Duration::from_secs(180);
 
 #[derive(Debug)]
 pub struct Controller {
@@ -55,38 +60,36 @@ impl Controller {
             NEWEST
         });
         let settings = Settings { container, parameters: parameters.as_deref() };
-        let policy = settings.text("policy", "POLICY", "policy");
-        let requeue_after = settings.text("", "REQUEUE_AFTER", "requeue.after");
+        let policy = settings.text(settings::POLICY).map_or(Policy::Sync, |word| {
+            word.parse().unwrap_or_else(|_| {
+                assumptions.push(format!("Assuming the policy sync, since the controller's is given as {word:?}."));
+                Policy::Sync
+            })
+        });
+        let is_on = |setting| settings.switch(setting) == Some(true);
+        let requeue_after = settings.text(settings::REQUEUE_AFTER).and_then(go::parse_duration);
         Ok(Self {
             namespace: installation.namespace.clone(),
             version,
             assumptions,
-            policy: policy.and_then(|word| word.parse().ok()).unwrap_or_default(),
+            policy,
             // Only a policy from the environment turns overrides off; a flag is read too late for that.
-            policy_override: (settings.switch(
-                "enable-policy-override",
-                "ENABLE_POLICY_OVERRIDE",
-                "enable.policy.override",
-            ))
-            .unwrap_or(settings.text("", "POLICY", "policy").is_none()),
+            policy_override: (settings.switch(settings::POLICY_OVERRIDE))
+                .unwrap_or(settings.text(settings::POLICY_IN_ENVIRONMENT).is_none()),
             preserved: PreservedFields {
-                annotations: settings.list("preserved-annotations", "global.preserved.annotations"),
-                labels: settings.list("preserved-labels", "global.preserved.labels"),
+                annotations: settings.list(settings::PRESERVED_ANNOTATIONS),
+                labels: settings.list(settings::PRESERVED_LABELS),
             },
-            new_file_globbing: settings.enabled("enable.new.git.file.globbing") == Some(true),
+            new_file_globbing: is_on(settings::NEW_FILE_GLOBBING),
             hidden_directories: settings.parameter("reposerver.include.hidden.directories") == Some("true"),
-            progressive_syncs: settings.enabled("enable.progressive.syncs") == Some(true),
-            dry_run: settings.switch("dry-run", "DRY_RUN", "dryrun") == Some(true),
-            other_namespaces: is_read.then(|| settings.list("applicationset-namespaces", "namespaces")),
-            requeue_after: (requeue_after.and_then(|text| humantime::parse_duration(text).ok()))
-                .unwrap_or(Duration::from_secs(180)),
-            scm_enabled: settings.enabled("enable.scm.providers") != Some(false),
-            allowed_scm_apis: settings.list("allowed-scm-providers", "allowed.scm.providers"),
-            strict_token_refs: settings.switch(
-                "token-ref-strict-mode",
-                "TOKENREF_STRICT_MODE",
-                "enable.tokenref.strict.mode",
-            ) == Some(true),
+            progressive_syncs: is_on(settings::PROGRESSIVE_SYNCS),
+            dry_run: is_on(settings::DRY_RUN),
+            other_namespaces: is_read.then(|| settings.list(settings::NAMESPACES)),
+            requeue_after: (requeue_after.filter(|span| span.num_seconds() > 0).and_then(|span| span.to_std().ok()))
+                .unwrap_or(DEFAULT_REQUEUE),
+            scm_enabled: settings.switch(settings::SCM_PROVIDERS) != Some(false),
+            allowed_scm_apis: settings.list(settings::ALLOWED_SCM_PROVIDERS),
+            strict_token_refs: is_on(settings::STRICT_TOKEN_REFS),
         })
     }
 
@@ -108,7 +111,7 @@ pub(super) fn confirm_namespace(installation: &Installation) -> Read<()> {
     if world.is_snapshot() || world.options().argocd_namespace.is_some() {
         return Ok(());
     }
-    let signs = [Query::new(ConfigMap::TYPE, namespace).named("argocd-cm"), Query::new(APP_PROJECT, namespace)];
+    let signs = [Query::new(ConfigMap::TYPE, namespace).named(SETTINGS), Query::new(AppProject::TYPE, namespace)];
     let signs = signs.map(|query| world.objects(query).map(|found| !found.is_empty()));
     match signs {
         [Ok(true), _] | [_, Ok(true)] => Ok(()),
@@ -127,51 +130,4 @@ fn or_assume<T>(read: Read<Option<T>>, assumption: &str, assumptions: &mut Vec<S
         }
         read => read,
     }
-}
-
-/// A flag beats a variable written into the pod, which beats the ConfigMap that the stock manifests feed it from.
-struct Settings<'a> {
-    container: Option<&'a Container>,
-    parameters: Option<&'a ConfigMap>,
-}
-
-impl<'a> Settings<'a> {
-    fn text(&self, flag: &str, variable: &str, key: &str) -> Option<&'a str> {
-        let variable = format!("ARGOCD_APPLICATIONSET_CONTROLLER_{variable}");
-        let written = || self.container?.env.iter().rfind(|each| each.name == variable)?.value.as_deref();
-        (self.flag(flag).or_else(written).or_else(|| self.parameter(&format!("applicationsetcontroller.{key}"))))
-            .filter(|text| !text.is_empty())
-    }
-
-    /// `--name=VALUE` or `--name VALUE`; a bare `--name` is true.
-    fn flag(&self, name: &str) -> Option<&'a str> {
-        let container = self.container.filter(|_| !name.is_empty())?;
-        let mut words = container.command.iter().chain(&container.args).map(String::as_str);
-        let rest = words.find_map(|word| {
-            word.strip_prefix("--")?.strip_prefix(name).filter(|rest| rest.is_empty() || rest.starts_with('='))
-        })?;
-        Some(rest.strip_prefix('=').or(words.next().filter(|next| !next.starts_with('-'))).unwrap_or("true"))
-    }
-
-    fn parameter(&self, key: &str) -> Option<&'a str> {
-        self.parameters?.data.get(key).map(String::as_str)
-    }
-
-    fn switch(&self, flag: &str, variable: &str, key: &str) -> Option<bool> {
-        self.text(flag, variable, key)?.to_lowercase().parse().ok()
-    }
-
-    /// A switch whose flag and variable are spelled as its key is.
-    fn enabled(&self, key: &str) -> Option<bool> {
-        self.switch(&key.replace('.', "-"), &variable_of(key), key)
-    }
-
-    fn list(&self, flag: &str, key: &str) -> Vec<String> {
-        let items = self.text(flag, &variable_of(key), key).into_iter().flat_map(|text| text.split(','));
-        items.map(|item| item.trim().to_owned()).collect()
-    }
-}
-
-fn variable_of(key: &str) -> String {
-    key.replace('.', "_").to_uppercase()
 }
