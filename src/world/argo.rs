@@ -4,7 +4,9 @@ use super::{Query, World};
 use crate::{
     api::{
         Live, Selector, Typed,
-        argo::{Application, Destination, IN_CLUSTER, IN_CLUSTER_NAME, SECRET_TYPE_LABEL, SETTINGS, Version},
+        argo::{
+            Application, Destination, IN_CLUSTER, IN_CLUSTER_NAME, PARAMETERS, SECRET_TYPE_LABEL, SETTINGS, Version,
+        },
         core::{ConfigMap, DEPLOYMENT, STATEFUL_SET, Secret, Workload},
     },
     model::{Read, Str, Type, Unread},
@@ -51,7 +53,7 @@ impl<'a> Installation<'a> {
 
     /// A key of `argocd-cmd-params-cm`.
     pub fn parameter(&self, key: &str) -> Read<Option<String>> {
-        self.value("argocd-cmd-params-cm", key)
+        self.value(PARAMETERS, key)
     }
 
     fn value(&self, map: &str, key: &str) -> Read<Option<String>> {

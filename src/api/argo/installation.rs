@@ -2,11 +2,17 @@
 
 use std::fmt;
 
+use chrono::TimeDelta;
+
+use crate::text::go::parse_duration;
+
 /// The address by which Argo CD names its own cluster.
 pub const IN_CLUSTER: &str = "https://kubernetes.default.svc";
 pub const IN_CLUSTER_NAME: &str = "in-cluster";
 /// The ConfigMap of its settings.
 pub const SETTINGS: &str = "argocd-cm";
+/// The ConfigMap of its components' flags.
+pub const PARAMETERS: &str = "argocd-cmd-params-cm";
 /// A Secret describes a cluster if it has this label with the value `cluster`.
 pub const SECRET_TYPE_LABEL: &str = "argocd.argoproj.io/secret-type";
 
@@ -26,4 +32,9 @@ impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}.{}", self.0, self.1, self.2)
     }
+}
+
+/// A duration in a setting or a backoff: `1h30m`, or a bare number of seconds.
+pub fn duration_or_seconds(text: &str) -> Option<TimeDelta> {
+    text.parse().map_or_else(|_| parse_duration(text), TimeDelta::try_seconds)
 }

@@ -1,7 +1,6 @@
 //! Argo CD's objects.
 
 mod application;
-mod duration;
 pub mod generators;
 mod installation;
 mod keys;
@@ -14,7 +13,6 @@ mod source;
 mod status;
 
 pub use application::*;
-pub use duration::*;
 pub use installation::*;
 pub use keys::*;
 pub use operation::*;

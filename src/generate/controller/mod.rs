@@ -9,7 +9,7 @@ use crate::{
     api::{
         Typed,
         argo::{
-            SETTINGS, Version,
+            PARAMETERS, SETTINGS, Version,
             generators::{Policy, PreservedFields, SetSpec},
             project::AppProject,
         },
@@ -49,7 +49,7 @@ impl Controller {
     /// Fails only while something is loading: what cannot be read becomes an assumption.
     pub fn read(installation: &Installation) -> Read<Self> {
         let workload = installation.set_controller();
-        let parameters = installation.world.get::<ConfigMap>(&installation.namespace, "argocd-cmd-params-cm");
+        let parameters = installation.world.get::<ConfigMap>(&installation.namespace, PARAMETERS);
         let mut assumptions = Vec::new();
         let workload = or_assume(workload, "the controller has no flags of its own", &mut assumptions)?;
         let parameters = or_assume(parameters, "the controller has its default settings", &mut assumptions)?;

@@ -14,7 +14,7 @@ use crate::{
     api::{
         Live,
         argo::{
-            Application, Destination, go_duration,
+            Application, Destination,
             project::{AppProject, GlobalProject, SyncWindow, WindowKind},
         },
     },
@@ -145,7 +145,7 @@ impl<'a> Window<'a> {
         let invalid =
             |why: String| format!("{} window {:?} of project {project} is invalid: {why}", rule.kind, rule.schedule);
         let schedule = rule.schedule.parse().map_err(invalid)?;
-        let duration = go_duration(&rule.duration);
+        let duration = text::go::parse_duration(&rule.duration);
         let duration = duration.ok_or_else(|| invalid(format!("{:?} is not a duration", rule.duration)))?;
         Ok(Self { rule, project, schedule, duration, zone: rule.time_zone.parse().unwrap_or(Tz::UTC) })
     }
