@@ -216,7 +216,7 @@ fn vela(server: &Server, size: usize) -> Timed {
         [object("core.oam.dev/v1beta1", "ResourceTracker", "", &format!("{revision}-{NAMESPACE}"), tracked), app]
     });
     fleet::load(server, objects);
-    from_start(&program(server), "get vela", ("3 Vela", "3"), |screen| screen.contains("app-0") && is_loaded(screen))
+    from_start(&program(server), "get vela", ("3:Vela", "3"), |screen| screen.contains("app-0") && is_loaded(screen))
 }
 
 fn link(server: &Server, size: usize) -> Timed {

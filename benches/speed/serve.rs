@@ -9,7 +9,10 @@ pub fn run(count: usize) {
     fleet::load(&server, fleet::fleet(0..count));
     let kubeconfig = tempfile::NamedTempFile::new().unwrap();
     serde_json::to_writer(&kubeconfig, &server.kubeconfig()).unwrap();
-    println!("KUBECONFIG={}\nType a number for so many seconds of churn, or Ctrl-D to end.", kubeconfig.path().display());
+    println!(
+        "KUBECONFIG={}\nType a number for so many seconds of churn, or Ctrl-D to end.",
+        kubeconfig.path().display()
+    );
     for seconds in io::stdin().lines().map_while(Result::ok).filter_map(|line| line.parse().ok()) {
         let rate = fleet::churn(&server, count, CHANGES_A_SECOND, Duration::from_secs(seconds));
         println!("{rate:.0} changes a second");

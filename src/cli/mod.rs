@@ -21,7 +21,7 @@ pub use output::Output;
 pub use session::Session;
 pub use target::Target;
 
-use crate::{demo, fleet, model::Ref, text, tui};
+use crate::{demo, fleet, model::Link, text, tui};
 
 pub fn main() -> ExitCode {
     #[expect(deprecated, reason = "ring is what kube uses, and it builds without CMake")]
@@ -73,11 +73,12 @@ async fn run(Arguments { globals, command }: Arguments) -> Outcome {
     }
 }
 
-async fn dashboard(session: Session, target: Vec<String>, otherwise: Option<Ref>) -> Outcome {
+async fn dashboard(session: Session, target: Vec<String>, otherwise: Option<Link>) -> Outcome {
     if !std::io::stdout().is_terminal() {
         return Err(Failure::usage("the dashboard needs a terminal; to print a list, run `syncdeck get apps`"));
     }
-    let open = if target.is_empty() { otherwise } else { Some(session.resolve(&Target { words: target }).await?) };
+    let open =
+        if target.is_empty() { otherwise } else { Some(Link::open(session.resolve(&Target { words: target }).await?)) };
     let Session { fleet, settings, .. } = session;
     fleet::recorder::start(&fleet);
     fleet.watch(&fleet.watched());

@@ -23,8 +23,9 @@ use parking_lot::Mutex;
 use stage::Stage;
 
 use crate::{
-    model::{Ref, Time},
+    model::{Link, Ref, Time},
     offline::{self, Store},
+    systems::argo::set,
     world::Options,
 };
 
@@ -54,7 +55,11 @@ pub fn start(options: &mut Options) -> Store {
 }
 
 /// What the dashboard opens on: the rollout that is held.
-pub fn opening() -> Ref {
+pub fn opening() -> Link {
+    Link::tab(held_set(), set::ROLLOUT.name)
+}
+
+fn held_set() -> Ref {
     stage::key(argo::SET, argo::NAMESPACE, "checkout")
 }
 

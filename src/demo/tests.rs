@@ -54,15 +54,15 @@ fn the_rollout_is_held_by_its_hook_then_by_the_brake_and_then_ends() {
     let mut demo = Demo::with_past(Utc::now());
     demo.pass(30);
     assert_eq!(demo.standing("checkout-staging-eu"), "OutOfSync Healthy Failed");
-    let strategy = stage::body(&demo.stage.store.get(&opening()).unwrap())["spec"]["strategy"].clone();
+    let strategy = stage::body(&demo.stage.store.get(&held_set()).unwrap())["spec"]["strategy"].clone();
     let mut braked = strategy.clone();
     braked["rollingSync"]["steps"][2]["maxUpdate"] = 0.into();
-    demo.write(&opening(), json!({"spec": {"strategy": braked}}), 0);
+    demo.write(&held_set(), json!({"spec": {"strategy": braked}}), 0);
     demo.sync("checkout-staging-eu", json!({}));
     assert_eq!(demo.standing("checkout-staging-eu"), AT_REST);
     assert_eq!(demo.standing("checkout-prod-ap"), "OutOfSync Healthy Succeeded");
 
-    demo.write(&opening(), json!({"spec": {"strategy": strategy}}), 3);
+    demo.write(&held_set(), json!({"spec": {"strategy": strategy}}), 3);
     let production = ["ap", "eu", "sa", "us"].map(|site| format!("checkout-prod-{site}"));
     assert_eq!(production.iter().filter(|name| demo.standing(name).ends_with("Running")).count(), 2);
     demo.pass(30);

@@ -4,7 +4,8 @@ mod table;
 mod wrap;
 mod yaml;
 
-pub use wrap::{fit, width_of, wrap};
+use wrap::{blank, fit, hang};
+pub use wrap::{width_of, wrap};
 
 use crate::model::{Block, Entry, Finding, Page, Severity, Span, State, Text, Tone};
 
@@ -28,7 +29,8 @@ pub fn lay_out(page: &Page, width: usize) -> Laid {
     let mut previous: Option<&Block> = None;
     for block in &page.blocks {
         let stands_apart = |block: &Block| matches!(block, Block::Finding(_));
-        let has_header = matches!(block, Block::Table { header, .. } if !header.is_empty());
+        let has_header =
+            matches!(block, Block::Table { header, .. } if header.iter().any(|title| !title.text.is_empty()));
         let needs_gap = |previous: &Block| match previous {
             Block::Heading(_) => matches!(block, Block::Heading(_)),
             _ => matches!(block, Block::Heading(_)) || has_header || stands_apart(block) || stands_apart(previous),
@@ -60,21 +62,19 @@ impl Laid {
         self.items.push(
             Entry::new([finding.summary.as_str().into()]).id(id).link(finding.link.clone()).log(finding.log.clone()),
         );
-        let mut indented = |lead: Text, text: Text| {
-            let indent = width_of(&lead.0);
-            let lines = wrap(&text, width.saturating_sub(indent)).into_iter().enumerate();
-            let margin = |index| if index == 0 { lead.0.clone() } else { Text::from(" ".repeat(indent)).0 };
-            self.push(lines.map(|(index, line)| [margin(index), line].concat()), item);
-        };
         let (symbol, tone) = match (finding.state, finding.severity) {
             (State::Ok, Severity::Info) => ("·", Tone::Dim),
             (State::Ok, _) => (State::Attention.symbol(), Tone::Warning),
             (state, _) => (state.symbol(), state.tone()),
         };
-        indented(tone.on(format!("{symbol} ")), Tone::Strong.on(&finding.summary));
-        finding.evidence.iter().for_each(|line| indented("  ".into(), line.into()));
+        self.push(hang(tone.on(format!("{symbol} ")).0, &Tone::Strong.on(&finding.summary), width), item);
+        for evidence in finding.evidence.iter().flat_map(|evidence| evidence.lines()) {
+            // What is wrapped goes further in, so that it does not pass for the next piece.
+            let lines = wrap(&evidence.into(), width.saturating_sub(4)).into_iter().enumerate();
+            self.push(lines.map(|(index, line)| [blank(if index == 0 { 2 } else { 4 }), line].concat()), item);
+        }
         if !finding.next.is_empty() {
-            indented(Tone::Accent.on("  → "), Tone::Accent.on(&finding.next));
+            self.push(hang(blank(2), &Text::next_step(&finding.next), width), item);
         }
     }
 
@@ -94,7 +94,7 @@ impl Laid {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::text;
+    use crate::{model::Title, text};
 
     fn plain(laid: &Laid) -> Vec<String> {
         laid.lines.iter().map(|line| Text(line.spans.clone()).to_string().trim_end().to_owned()).collect()
@@ -113,6 +113,29 @@ mod tests {
             ["NAME      WHY", "checkout  hook db-migrate exited 1 after", "          twelve seconds"]
         );
         assert_eq!(laid.lines.iter().map(|line| line.item).collect::<Vec<_>>(), [None, Some(0), Some(0)]);
+    }
+
+    #[test]
+    fn a_narrow_table_loses_its_empty_and_optional_columns_and_a_piped_one_keeps_them() {
+        let mut page = Page::default();
+        let header = [Title::new("APP"), Title::new("AGE"), Title::optional("SYNC"), Title::optional("REVISION")];
+        let cells = ["cart", "", "Synced", "9a077ff", "its hook exited 1"];
+        page.table_under(header.into_iter().chain([Title::new("WHY")]), [Entry::new(cells.map(Text::from))]);
+        assert_eq!(plain(&lay_out(&page, usize::MAX))[0], "APP   AGE  SYNC    REVISION  WHY");
+        assert_eq!(plain(&lay_out(&page, 35)), ["APP   SYNC    WHY", "cart  Synced  its hook exited 1"]);
+    }
+
+    #[test]
+    fn a_last_cell_with_no_room_goes_below_and_a_symbol_keeps_its_margin() {
+        let mut page = Page::default();
+        page.paragraph(State::Failed.mark("the hook failed and will not be retried"));
+        page.table(
+            &["RESOURCE", "NOTES"],
+            [Entry::new(["├ Pod/cart-8t9p8cdgs-dpmh6".into(), "is in a crash loop (exit 2)".into()])],
+        );
+        let lines = plain(&lay_out(&page, 30));
+        assert_eq!(lines[..2], ["✗ the hook failed and will not", "  be retried"]);
+        assert_eq!(lines[3..], ["RESOURCE", "├ Pod/cart-8t9p8cdgs-dpmh6", "│ ↳ is in a crash loop (exit", "    2)"]);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use crate::{
-    model::{Span, Text, Tone},
+    model::{Span, State, Text, Tone},
     text,
 };
 
@@ -36,9 +36,31 @@ pub fn fit(spans: Vec<Span>, width: usize) -> Vec<Span> {
     fitted
 }
 
-/// Safe lines, broken between words where possible.
+/// Safe lines, broken between words where possible. A state's symbol or a next step's arrow keeps a margin to itself.
 pub fn wrap(text: &Text, width: usize) -> Vec<Vec<Span>> {
-    break_up(text, width, true)
+    let sign = format!("{} ", State::marking(&text.0).map_or("→", State::symbol));
+    match text.0.split_first().and_then(|(first, rest)| Some((first.tone, first.text.strip_prefix(&sign)?, rest))) {
+        Some((tone, words, rest)) if width > 2 => {
+            indented(tone.on(sign).0, break_up(&(tone.on(words) + Text(rest.to_vec())), width - 2, true))
+        }
+        _ => break_up(text, width, true),
+    }
+}
+
+/// The text beside a lead, with its further lines indented as far.
+pub(super) fn hang(lead: Vec<Span>, text: &Text, width: usize) -> Vec<Vec<Span>> {
+    let room = width.saturating_sub(width_of(&lead));
+    indented(lead, wrap(text, room))
+}
+
+fn indented(lead: Vec<Span>, lines: Vec<Vec<Span>>) -> Vec<Vec<Span>> {
+    let indent = width_of(&lead);
+    let margins = std::iter::once(lead).chain(std::iter::repeat_with(|| blank(indent)));
+    margins.zip(lines).map(|(margin, line)| [margin, line].concat()).collect()
+}
+
+pub(super) fn blank(width: usize) -> Vec<Span> {
+    Text::from(" ".repeat(width)).0
 }
 
 /// Safe lines, broken only where the width ends.

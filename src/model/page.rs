@@ -37,7 +37,7 @@ pub enum Block {
     Paragraph(Text),
     /// Columns are as wide as their cells, and the last one wraps. With no header it serves for fields.
     Table {
-        header: Vec<String>,
+        header: Vec<Title>,
         entries: Vec<Entry>,
     },
     Finding(Box<Finding>),
@@ -47,6 +47,14 @@ pub enum Block {
     Verbatim(Vec<Text>),
     /// Two columns of such lines, each half the width.
     SideBySide(Vec<(Text, Text)>),
+}
+
+/// The head of a table's column.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Title {
+    pub text: String,
+    /// Such columns go, from the right, until the last one has room.
+    pub is_optional: bool,
 }
 
 /// A line of a table. It can be selected if it has an id, which the selection follows.
@@ -88,6 +96,16 @@ pub struct Offer {
     pub label: String,
     pub targets: Vec<Ref>,
     pub action: Action,
+}
+
+impl Title {
+    pub fn new(text: &str) -> Self {
+        Self { text: text.into(), is_optional: false }
+    }
+
+    pub fn optional(text: &str) -> Self {
+        Self { text: text.into(), is_optional: true }
+    }
 }
 
 impl Offer {
@@ -163,8 +181,15 @@ impl Page {
     }
 
     pub fn table(&mut self, header: &[&str], entries: impl IntoIterator<Item = Entry>) {
-        let header = header.iter().map(|&title| title.to_owned()).collect();
-        self.blocks.push(Block::Table { header, entries: entries.into_iter().collect() });
+        self.table_under(header.iter().copied().map(Title::new), entries);
+    }
+
+    pub fn table_under(&mut self, header: impl IntoIterator<Item = Title>, entries: impl IntoIterator<Item = Entry>) {
+        self.blocks.push(Block::Table { header: header.into_iter().collect(), entries: entries.into_iter().collect() });
+    }
+
+    pub fn blank_line(&mut self) {
+        self.paragraph("");
     }
 
     /// A table of [`Entry::field`]s, less those with no value.

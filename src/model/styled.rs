@@ -1,6 +1,7 @@
 //! Text with a meaning attached; a theme turns meanings into colours.
 
 use serde::Serialize;
+use strum::IntoEnumIterator;
 
 /// Where an object stands. Sorts worst first.
 #[derive(
@@ -47,9 +48,19 @@ impl State {
         }
     }
 
-    /// `text` behind this state's symbol, in its tone.
+    /// `text` behind this state's symbol, in its tone. Of what is well only the symbol is coloured, so that the rest stands out.
     pub fn mark(self, text: impl std::fmt::Display) -> Text {
-        self.tone().on(format!("{} {text}", self.symbol()))
+        match self {
+            Self::Ok => self.tone().on(format!("{} ", self.symbol())) + text.to_string(),
+            _ => self.tone().on(format!("{} {text}", self.symbol())),
+        }
+    }
+
+    /// The state whose mark opens these spans.
+    pub fn marking(spans: &[Span]) -> Option<Self> {
+        let first = spans.first()?;
+        let opens = |state: &Self| first.text.strip_prefix(state.symbol()).is_some_and(|rest| rest.starts_with(' '));
+        Self::iter().find(|state| first.tone == state.tone() && opens(state))
     }
 }
 
@@ -95,6 +106,22 @@ pub struct Text(pub Vec<Span>);
 impl Text {
     pub fn is_empty(&self) -> bool {
         self.0.iter().all(|span| span.text.is_empty())
+    }
+
+    /// What to do next, behind an arrow.
+    pub fn next_step(step: &str) -> Self {
+        Tone::Accent.on(format!("→ {step}"))
+    }
+
+    /// For a status in a column: dim if it is a good one.
+    pub fn calm(self) -> Self {
+        if self.0.first().is_some_and(|span| span.tone == Tone::Good) { Tone::Dim.on(self.to_string()) } else { self }
+    }
+
+    /// Those parts that are not empty, with the separator between them.
+    pub fn join(parts: impl IntoIterator<Item = Self>, separator: &str) -> Self {
+        let parts = parts.into_iter().filter(|part| !part.is_empty());
+        parts.reduce(|all, next| all + Tone::Dim.on(separator) + next).unwrap_or_default()
     }
 }
 

@@ -15,9 +15,12 @@ use super::{
 };
 use crate::{
     layout,
-    model::{Span, Text, Time, Tone},
+    model::{Span, State, Text, Time, Tone},
     text,
 };
+
+/// In milliseconds. Ages past a minute move together on this beat, so that a screen of them costs one frame.
+const AGE_BEAT: u64 = 15_000;
 
 pub struct Canvas<'a> {
     pub buffer: &'a mut Buffer,
@@ -49,7 +52,11 @@ pub enum Click {
 pub type Hint = (Command, Text);
 
 pub fn hint(command: Command) -> Hint {
-    (command, Tone::Dim.on(command.about().hint))
+    hint_as(command, command.about().hint)
+}
+
+pub fn hint_as(command: Command, label: impl Into<String>) -> Hint {
+    (command, Tone::Dim.on(label))
 }
 
 pub fn width_of(spans: &[Span]) -> u16 {
@@ -125,6 +132,21 @@ impl Canvas<'_> {
         line
     }
 
+    /// Draws wrapped text at the top of the area, as much as fits, and takes those lines off it.
+    pub fn paragraph(&mut self, area: &mut Rect, text: &Text) {
+        for line in layout::wrap(text, area.padded().width.into()) {
+            self.put(area.cut_top(1).padded(), &line);
+        }
+    }
+
+    /// Shows the cursor on a line that is drawn. Reversing takes all colour, so the cells around a symbol get theirs back.
+    pub fn select(&mut self, line: Rect, symbol: Option<(Rect, State)>) {
+        self.paint(line, Part::Selected);
+        if let Some((cells, state)) = symbol.filter(|(_, state)| *state != State::Ok) {
+            self.buffer.set_style(cells, self.theme.tone(state.tone()));
+        }
+    }
+
     pub fn paint(&mut self, area: Rect, part: Part) {
         self.buffer.set_style(area, self.theme.part(part));
     }
@@ -152,7 +174,9 @@ impl Canvas<'_> {
         let gap = if !has_counts && spaced(tabs, 2) > line.width && spaced(tabs, 1) <= line.width { 1 } else { 2 };
         let width = |tabs| spaced(tabs, gap);
         let up_to_active = &tabs[..tabs.len().min(wanted + 2)];
-        let first = (0..wanted).find(|&first| width(&up_to_active[first..]) < line.width).unwrap_or(wanted);
+        let first = (0..wanted)
+            .find(|&first| width(&up_to_active[first..]) <= line.width.saturating_sub((first > 0).into()))
+            .unwrap_or(wanted);
         if first > 0 {
             self.write(line.cut_left(1), "‹", Tone::Dim);
         }
@@ -185,7 +209,10 @@ impl Canvas<'_> {
             let needed = width_of(&self.hint_text(hint).0);
             match lines.last_mut().filter(|_| needed <= room) {
                 Some(line) => line.push(hint),
-                None => (_, room) = (lines.push(vec![hint]), width),
+                None => {
+                    lines.push(vec![hint]);
+                    room = width;
+                }
             }
             room = room.saturating_sub(needed + 2);
         }
@@ -209,7 +236,7 @@ impl Canvas<'_> {
         most.min(self.buffer.area.width.saturating_sub(4))
     }
 
-    /// Draws a centred frame for text of up to this size, and returns its inside, margins included. Only it takes clicks.
+    /// Draws a centred frame for text of up to this size, and returns its inside, margins included.
     pub fn dialog(&mut self, title: Text, context: &str, width: u16, height: u16) -> Rect {
         let mut screen = self.buffer.area;
         // The header stays as it is: data can go stale while a dialog is open.
@@ -219,10 +246,15 @@ impl Canvas<'_> {
         // Its top stays put as it grows, so that what the user is reading does not move.
         screen.cut_top(screen.height.saturating_sub(height + 2).min(screen.height / 7));
         let outer = screen.cut_top(height + 2).centered_horizontally(Constraint::Length(width + 4));
+        self.frame(outer, title, Tone::Accent.on(context))
+    }
+
+    /// Draws an empty box, and returns its inside. Nothing that was drawn before it takes clicks.
+    pub fn frame(&mut self, outer: Rect, title: Text, aside: Text) -> Rect {
         let block = Block::bordered().border_type(BorderType::Rounded).border_style(self.theme.part(Part::Border));
         Clear.render(outer, self.buffer);
         block.render(outer, self.buffer);
-        self.rule(outer.padded().cut_top(1), title, Tone::Accent.on(context));
+        self.rule(outer.padded().cut_top(1), title, aside);
         self.drawn.targets.clear();
         outer.inner(Margin::new(1, 1))
     }
@@ -238,12 +270,14 @@ impl Canvas<'_> {
     /// How long ago. Notes when that will read differently, so that an idle screen is drawn no more often than it changes.
     pub fn age(&mut self, time: Time) -> String {
         let age = text::age(self.now - time);
-        let unit = match age.chars().last() {
-            Some('s') => 1_000,
-            Some('m') => 60_000,
-            _ => 3_600_000,
+        let (unit, beat) = match age.chars().last() {
+            Some('s') => (1_000, 1),
+            Some('m') => (60_000, AGE_BEAT),
+            _ => (3_600_000, AGE_BEAT),
         };
-        self.redraw_in(Duration::from_millis(unit - (self.now - time).num_milliseconds().max(0).unsigned_abs() % unit));
+        let [now, elapsed] =
+            [self.now.timestamp_millis(), (self.now - time).num_milliseconds()].map(|ms| ms.max(0).unsigned_abs());
+        self.redraw_in(Duration::from_millis((now + unit - elapsed % unit).next_multiple_of(beat) - now));
         age
     }
 }

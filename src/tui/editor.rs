@@ -3,28 +3,23 @@
 use std::{
     env, fs,
     io::{self, Write},
-    process::Command,
+    process,
 };
 
 use crossterm::event::KeyEvent;
-use ratatui::{buffer::Buffer, layout::Rect, widgets::Widget};
+use ratatui::{layout::Rect, style::Style, widgets::Widget};
 use ratatui_textarea::{CursorMove, TextArea};
 use tempfile::NamedTempFile;
 
 use super::{
-    logs::{save_new, save_notice},
-    theme::{Part, Theme},
+    canvas::{Canvas, Cut},
+    keymap::Command,
+    logs::save,
+    theme::Part,
 };
 use crate::model::{Text, Tone};
 
 const UNDO_STEPS: usize = 1000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EditorCommand {
-    Save,
-    Undo,
-    Redo,
-}
 
 pub struct Editor {
     area: TextArea<'static>,
@@ -40,8 +35,8 @@ pub struct Handover {
 }
 
 impl Handover {
-    pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
+    pub fn command(&self) -> process::Command {
+        let mut command = process::Command::new(&self.program);
         command.args(&self.arguments).arg(self.file.path());
         command
     }
@@ -75,20 +70,14 @@ impl Editor {
     }
 
     /// Returns whether the text changed.
-    pub fn run(&mut self, command: EditorCommand) -> bool {
-        self.notice = None;
+    pub fn run(&mut self, command: Command) -> bool {
+        self.notice = (command == Command::SaveDraft)
+            .then(|| save::to_new_file(&self.name, "yaml", |file| file.write_all(self.text().as_bytes())));
         match command {
-            EditorCommand::Undo => self.area.undo(),
-            EditorCommand::Redo => self.area.redo(),
-            EditorCommand::Save => {
-                self.save();
-                false
-            }
+            Command::Undo => self.area.undo(),
+            Command::Redo => self.area.redo(),
+            _ => false,
         }
-    }
-
-    fn save(&mut self) {
-        self.notice = Some(save_notice(save_new(&self.name, "yaml", |file| file.write_all(self.text().as_bytes()))));
     }
 
     /// Prepares to run `$VISUAL`, `$EDITOR` or `vi` on the text.
@@ -113,15 +102,17 @@ impl Editor {
         Ok(())
     }
 
-    pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
+    /// Without `focused`, the cursor is not shown.
+    pub fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, focused: bool) {
         let status = self.notice.clone().unwrap_or_else(|| Tone::Dim.on("nothing is applied"));
-        let title = Tone::Strong.on(format!("What if: {}", self.name)) + Tone::Dim.on(" · ") + status;
-        let body = theme.rule(&title, area, buffer);
-        self.area.set_line_number_style(theme.tone(Tone::Dim));
-        self.area.set_cursor_line_style(theme.tone(Tone::Strong));
-        self.area.set_selection_style(theme.part(Part::Selected));
-        if !body.is_empty() {
-            self.area.render(body, buffer);
+        canvas.rule(area.cut_top(1), Tone::Strong.on(format!("What if: {}", self.name)), status);
+        self.area.set_line_number_style(canvas.theme.tone(Tone::Dim));
+        self.area.set_cursor_line_style(canvas.theme.tone(if focused { Tone::Strong } else { Tone::Plain }));
+        self.area.set_cursor_style(if focused { Style::new().reversed() } else { Style::new() });
+        self.area.set_selection_style(canvas.theme.part(Part::Selected));
+        area.cut_right(1);
+        if !area.is_empty() {
+            self.area.render(area, canvas.buffer);
         }
     }
 }

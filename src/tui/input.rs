@@ -3,11 +3,19 @@
 use crossterm::event::KeyEvent;
 use ratatui::{layout::Rect, style::Style, widgets::Widget};
 use ratatui_textarea::{CursorMove, TextArea};
+use regex::{Regex, RegexBuilder};
 
 use super::canvas::Canvas;
 use crate::{model::Tone, text};
 
 const LONGEST_PASTE: usize = 1000;
+
+/// What a search in a page or a log looks for: the plain text, in any case unless it has a capital.
+pub fn search_pattern(typed: &str) -> Option<Regex> {
+    let pattern =
+        RegexBuilder::new(&regex::escape(typed)).case_insensitive(!typed.contains(char::is_uppercase)).build();
+    pattern.ok().filter(|_| !typed.is_empty())
+}
 
 pub struct Input(TextArea<'static>);
 

@@ -39,6 +39,21 @@ impl<T: Send + 'static> Job<T> {
         Self::reporting(wake, |reporter| async move { reporter.report(work.await) })
     }
 
+    /// For work that keeps a thread busy. It cannot be interrupted, but can ask whether its answer is still awaited.
+    pub fn blocking(wake: &Arc<Notify>, work: impl FnOnce(&dyn Fn() -> bool) -> T + Send + 'static) -> Self {
+        let latest = Arc::default();
+        let reporter = Reporter { latest: Arc::clone(&latest), wake: wake.clone() };
+        let task = tokio::task::spawn_blocking(move || {
+            reporter.report(work(&|| Arc::strong_count(&reporter.latest) > 1));
+        });
+        Self { latest, task: task.abort_handle() }
+    }
+
+    /// The answer of a job that gives only one, which ends it.
+    pub fn finish(job: &mut Option<Self>) -> Option<T> {
+        job.as_ref()?.take().inspect(|_| *job = None)
+    }
+
     pub fn take(&self) -> Option<T> {
         self.latest.lock().take()
     }

@@ -33,7 +33,7 @@ use tokio::{
 
 use crate::{
     fleet::{Feed, Fleet, RowChange},
-    model::Ref,
+    model::Link,
     settings::Settings,
 };
 
@@ -44,8 +44,8 @@ const COUNTS_FRAME: Duration = Duration::from_millis(250);
 /// A batch costs a pass over the list however small it is, so in a burst changes are left to gather this long.
 const FEED_GAP: Duration = Duration::from_millis(10);
 
-/// Runs the dashboard until the user leaves, on the list or on the object given.
-pub async fn run(fleet: Fleet, settings: Settings, open: Option<Ref>) -> io::Result<()> {
+/// Runs the dashboard until the user leaves, on the list or on the tab given.
+pub async fn run(fleet: Fleet, settings: Settings, open: Option<Link>) -> io::Result<()> {
     let feed = fleet.feed();
     let mut dashboard = Dashboard::new(fleet, settings, open).map_err(io::Error::other)?;
     let (mut terminate, mut hang_up) = (signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);

@@ -22,12 +22,16 @@ impl Motion {
         })
     }
 
+    /// The lines that a page moves by, on a screen of this height.
+    pub fn page(height: usize) -> isize {
+        height.saturating_sub(1).max(1).cast_signed()
+    }
+
     /// Where it leads, on a screen of this height.
     pub fn from(self, place: usize, height: usize, last: usize) -> usize {
-        let page = height.saturating_sub(1).max(1).cast_signed();
         last.min(match self {
             Self::Lines(lines) => place.saturating_add_signed(lines),
-            Self::Pages(pages) => place.saturating_add_signed(pages * page),
+            Self::Pages(pages) => place.saturating_add_signed(pages * Self::page(height)),
             Self::To(line) => line,
         })
     }

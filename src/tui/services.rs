@@ -4,11 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::Notify;
 
-use super::logs::LogViewer;
-use crate::{
-    fleet::{Fleet, write::Writer},
-    model::LogSource,
-};
+use crate::fleet::{Fleet, write::Writer};
 
 #[derive(Clone)]
 pub struct Services {
@@ -21,14 +17,5 @@ pub struct Services {
 impl Services {
     pub fn new(fleet: Fleet) -> Self {
         Self { writer: Writer::new(fleet.clone()), fleet, wake: Arc::default() }
-    }
-
-    /// Points the viewer at this log, opening one if there is none.
-    pub fn show_log(&self, viewer: &mut Option<LogViewer>, source: LogSource) {
-        let wake = self.wake.clone();
-        match viewer {
-            Some(viewer) => viewer.set_source(source),
-            None => *viewer = Some(LogViewer::open(source, &self.fleet, move || wake.notify_one())),
-        }
     }
 }

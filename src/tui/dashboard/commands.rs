@@ -9,12 +9,11 @@ use crate::{
     text,
     tui::{
         dialog::{Dialog, Menu, Write},
-        editor::EditorCommand,
         keymap::{Bound, Command},
         list::{Field, List},
         motion::Motion,
         page::LivePage,
-        screen::{Details, Screen, log_command},
+        screen::{Details, Screen},
         theme::Picker,
     },
 };
@@ -125,7 +124,7 @@ impl Dashboard {
 
     fn run_in_details(&mut self, command: Command) {
         let Some(details) = self.details() else { return };
-        let edit = |details: &mut Details, command| details.redraft(|editor| editor.run(command));
+
         match command {
             Command::Open => self.open_entry(),
             Command::Back if !details.back() => _ = self.stack.pop(),
@@ -140,9 +139,7 @@ impl Dashboard {
             Command::Mark => details.page_mut().pager.mark(|entry| entry.object.is_some()),
             Command::MarkAll => details.page_mut().pager.mark_all(|entry| entry.object.is_some()),
             Command::Edit if !details.edit() => self.say("There is nothing to edit on this tab."),
-            Command::SaveDraft => edit(details, EditorCommand::Save),
-            Command::Undo => edit(details, EditorCommand::Undo),
-            Command::Redo => edit(details, EditorCommand::Redo),
+            Command::SaveDraft | Command::Undo | Command::Redo => details.redraft(|editor| editor.run(command)),
             Command::OwnEditor => self.hand_draft_over(),
             _ => Motion::of(command)
                 .into_iter()
@@ -157,7 +154,7 @@ impl Dashboard {
             Command::Earlier if !log.step_attempt(-1) => self.say("No earlier attempt was kept."),
             Command::Later if !log.step_attempt(1) => self.say("There is no later attempt."),
             _ => {
-                if let Some((Screen::Log(log), command)) = self.stack.last_mut().zip(log_command(command)) {
+                if let Some(Screen::Log(log)) = self.stack.last_mut() {
                     log.viewer.iter_mut().for_each(|viewer| viewer.run(command));
                 }
             }

@@ -5,15 +5,15 @@ use ratatui::{buffer::Buffer, layout::Rect};
 
 use super::Dashboard;
 use crate::{
-    model::{Row, Shown, Span, State, Text, Tone},
+    layout::wrap,
+    model::{Cell, Row, Shown, State, Text, Tone},
     systems::{self, Kind},
     text,
     tui::{
-        canvas::{Canvas, Click, Cut, Drawn, Hint, hint, width_of},
+        canvas::{Canvas, Click, Cut, Drawn, Hint, hint, hint_as, width_of},
         dialog::Dialog,
         keymap::Command,
         list::{Field, cell_text},
-        page::wrapped,
         screen::Screen,
         theme::Part,
     },
@@ -23,22 +23,30 @@ impl Dashboard {
     pub fn draw(&mut self, buffer: &mut Buffer) {
         let (mut area, theme) = (buffer.area, self.themes.current());
         let canvas = &mut Canvas { buffer, theme, keymap: &self.keymap, now: self.now(), drawn: Drawn::default() };
-        let notice = self.notice_lines(area.padded().width);
+        let notice =
+            self.notice.as_ref().map(|(notice, _)| wrap(notice, area.padded().width.into())).unwrap_or_default();
         let footer = area.cut_bottom(if self.prompt.is_some() { 1 } else { notice.len().clamp(1, 3) as u16 });
+        let above_footer = area;
         self.draw_header(canvas, area.cut_top(1));
         if self.stack.is_empty() {
             self.draw_kinds(canvas, area.cut_top(1));
         } else {
+            self.glance.close();
             self.draw_trail(canvas, area.cut_top(1));
         }
         match self.stack.last_mut() {
-            None => self.lists.draw(canvas, area),
+            None => {
+                // A list that is still loading may only look short.
+                let can_read = self.lists.is_final() && !self.lists.standing().is_stale();
+                self.glance.draw(canvas, &mut area, self.lists.current(), can_read, &self.services);
+                self.lists.draw(canvas, area);
+            }
             Some(Screen::Details(details)) => details.draw(canvas, area, &self.services),
             Some(Screen::Log(log)) => log.draw(canvas, area),
         }
         canvas.paint(footer, Part::Bar);
         match &self.prompt {
-            Some(prompt) => prompt.draw(canvas, area, footer.padded()),
+            Some(prompt) => prompt.draw(canvas, above_footer, footer.padded()),
             None if notice.is_empty() && self.dialog.is_none() => self.draw_hints(canvas, footer.padded()),
             None => {}
         }
@@ -47,11 +55,8 @@ impl Dashboard {
             Some(Dialog::Menu(menu)) => menu.draw(canvas, &self.services),
             Some(Dialog::Question(question)) => question.draw(canvas, &self.services),
             Some(Dialog::Themes(picker)) => {
-                picker.draw(&self.themes, canvas.buffer.area, canvas.buffer);
-                canvas.hints(
-                    footer.padded(),
-                    &[(Command::Open, Tone::Dim.on("keep")), (Command::Back, Tone::Dim.on("cancel"))],
-                );
+                picker.draw(canvas, &self.themes);
+                canvas.hints(footer.padded(), &[hint_as(Command::Open, "keep"), hint_as(Command::Back, "cancel")]);
             }
             None => {}
         }
@@ -60,10 +65,6 @@ impl Dashboard {
         }
         theme.finish(canvas.buffer);
         self.drawn = std::mem::take(&mut canvas.drawn);
-    }
-
-    fn notice_lines(&self, width: u16) -> Vec<Vec<Span>> {
-        self.notice.as_ref().map(|(notice, _)| wrapped(notice.clone(), width)).unwrap_or_default()
     }
 
     /// Which contexts, how fresh, and how much trouble. It is on every screen.
@@ -137,7 +138,8 @@ impl Dashboard {
             Tone::Dim.on(steps[skipped..].iter().map(|step| format!("{step} › ")).join("")) + here.clone()
         };
         let trail = (0..steps.len()).map(way).find(|trail| width_of(&trail.0) <= room.width).unwrap_or(here);
-        canvas.put(room, &trail.0);
+        let rest = canvas.put(room, &trail.0);
+        canvas.on_click(Rect { width: room.width - rest.width, ..room }, Click::Command(Command::Back));
     }
 
     fn draw_hints(&self, canvas: &mut Canvas, mut line: Rect) {
@@ -157,20 +159,41 @@ impl Dashboard {
         match self.stack.last() {
             Some(Screen::Details(details)) => details.hints(is_writable),
             Some(Screen::Log(log)) => log.hints(),
-            None => {
-                let writes = [Command::Sync, Command::Refresh, Command::Actions].into_iter().filter(|_| is_writable);
-                let finding =
-                    [(Command::Search, Tone::Dim.on("filter")), hint(Command::OnlyProblems), hint(Command::Palette)];
-                let rest = [Command::Mark, Command::Diff, Command::Yaml, Command::Sort, Command::Group, Command::Quit];
-                [Command::Open, Command::Logs]
-                    .into_iter()
-                    .chain(writes)
-                    .map(hint)
-                    .chain(finding)
-                    .chain(rest.map(hint))
-                    .collect()
-            }
+            None => self.list_hints(is_writable),
         }
+    }
+
+    /// The most useful first, since a narrow footer holds only six or so.
+    fn list_hints(&self, is_writable: bool) -> Vec<Hint> {
+        let list = self.lists.current();
+        let finding = [hint_as(Command::Search, "filter"), hint(Command::OnlyProblems)];
+        let rest = [Command::Palette, Command::Mark, Command::Sort, Command::Group, Command::Quit].map(hint);
+        let Some(kind) = list.selected().and_then(|row| Kind::of(&row.key.ty)) else {
+            return match list.line_count() {
+                0 if list.filter_text().is_empty() => {
+                    [Command::Context, Command::Palette, Command::Quit].map(hint).into()
+                }
+                0 => [hint(Command::Back)].into_iter().chain(finding).collect(),
+                _ => {
+                    itertools::chain![[hint_as(Command::Open, "fold"), hint(Command::Actions)], finding, rest].collect()
+                }
+            };
+        };
+        let fitting = |hints: &[(Command, bool)]| {
+            hints.iter().filter(|(_, fits)| *fits).map(|&(command, _)| hint(command)).collect_vec()
+        };
+        let first = fitting(&[
+            (Command::Logs, true),
+            (Command::Sync, is_writable && kind.syncs),
+            (Command::Actions, is_writable),
+        ]);
+        let second = fitting(&[
+            (Command::Refresh, is_writable),
+            (Command::Diff, kind.diff_of_many.is_some()),
+            (Command::Yaml, true),
+        ]);
+        let tab = systems::tabs(&kind.ty).get(1).map(|tab| hint_as(Command::NextTab, tab.name.to_lowercase()));
+        itertools::chain![[hint(Command::Open)], tab, first, finding, second, rest].collect()
     }
 }
 
@@ -182,9 +205,12 @@ fn row_in_brief(row: &Row, canvas: &mut Canvas) -> Text {
         .filter(|column| column.shown == Shown::Always);
     let cells = columns.map(|column| (column, cell_text(Field::Own(column), row, canvas)));
     let cells = cells.filter(|(_, cell)| !cell.is_empty()).map(|(column, cell)| {
-        // A word explains itself, and a number does not.
-        let is_number = cell.to_string().contains(|c: char| c.is_ascii_digit());
-        Tone::Dim.on(if is_number { format!("{} ", column.title.to_lowercase()) } else { String::new() }) + cell
+        // A status explains itself, and a number, a truth or a name does not.
+        let words = cell.to_string();
+        let is_status = matches!(row.cell(column.id), Cell::Toned(..) | Cell::Marked(..))
+            && !words.contains(|c: char| c.is_ascii_digit())
+            && !matches!(words.as_str(), "True" | "False");
+        if is_status { cell } else { Tone::Dim.on(format!("{} ", column.title.to_lowercase())) + cell }
     });
-    cells.reduce(|all, next| all + "  " + next).unwrap_or_default()
+    Text::join(cells, "  ")
 }

@@ -1,19 +1,14 @@
-//! Routes keys, pastes and the mouse to whatever is in front.
+//! Routes keys and pastes to whatever is in front.
 
-use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
-use ratatui::layout::Position;
+use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseButton, MouseEventKind};
 
 use super::Dashboard;
 use crate::tui::{
-    canvas::Click,
     dialog::{Dialog, Press, Reply, Write},
     keymap::{Bound, Command, Key, Scope},
-    logs::LogCommand,
     motion::Motion,
     screen::Screen,
 };
-
-const WHEEL_LINES: isize = 3;
 
 impl Dashboard {
     /// Takes input that arrived together; false if none of it mattered.
@@ -22,7 +17,10 @@ impl Dashboard {
             Event::Key(key) => key.kind != KeyEventKind::Release,
             Event::Mouse(mouse) => matches!(
                 mouse.kind,
-                MouseEventKind::Down(MouseButton::Left) | MouseEventKind::ScrollUp | MouseEventKind::ScrollDown
+                MouseEventKind::Down(MouseButton::Left)
+                    | MouseEventKind::Drag(MouseButton::Left)
+                    | MouseEventKind::ScrollUp
+                    | MouseEventKind::ScrollDown
             ),
             Event::Paste(_) | Event::Resize(..) => true,
             Event::FocusGained | Event::FocusLost => false,
@@ -50,10 +48,10 @@ impl Dashboard {
             return self.type_in_prompt(event);
         }
         match (scope, self.keymap.lookup(key, scope)) {
-            (Scope::Dialog, Some(Bound::Command(command))) => {
-                self.answer(Press { key: Some(event), command: Some(command), alone })
+            (Scope::Dialog, bound) => {
+                let command = if let Some(Bound::Command(command)) = bound { Some(command) } else { None };
+                self.answer(Press { key: Some(event), command, alone })
             }
-            (Scope::Dialog, _) => self.answer(Press { key: Some(event), command: None, alone }),
             (_, Some(bound)) => self.run_bound(bound, ""),
             (Scope::Editor, None) => {
                 self.details().into_iter().for_each(|details| details.redraft(|editor| editor.input(event)))
@@ -75,7 +73,7 @@ impl Dashboard {
         }
     }
 
-    fn answer(&mut self, press: Press) {
+    pub(super) fn answer(&mut self, press: Press) {
         let reply = match (&mut self.dialog, press.command) {
             (Some(Dialog::Write(write)), _) => write.press(press, &self.services),
             (Some(Dialog::Menu(menu)), _) => menu.press(press),
@@ -100,67 +98,12 @@ impl Dashboard {
                 }
             }
             (Command::Back | Command::Quit, _) => picker.cancel(&mut self.themes),
-            (_, Some(Motion::Lines(lines))) => {
-                picker.step(&mut self.themes, lines);
+            (_, Some(motion)) => {
+                picker.go(&mut self.themes, motion);
                 return Reply::Stay;
             }
             _ => return Reply::Stay,
         }
         Reply::Close
-    }
-
-    fn point(&mut self, mouse: MouseEvent) {
-        let target = self.drawn.target_at(Position::new(mouse.column, mouse.row));
-        match (mouse.kind, target) {
-            (MouseEventKind::ScrollUp, _) => self.wheel(-WHEEL_LINES, target),
-            (MouseEventKind::ScrollDown, _) => self.wheel(WHEEL_LINES, target),
-            _ if self.prompt.is_some() => {}
-            (_, Some(Click::Command(command))) => self.click_command(command),
-            (_, Some(Click::Tab(place))) => self.show_tab(place),
-            (_, Some(Click::Line(line))) => self.click_line(line),
-            (_, Some(Click::LogPane) | None) => {}
-        }
-    }
-
-    /// A click is never consent: it may only have been meant to focus the window.
-    fn click_command(&mut self, command: Command) {
-        match self.scope() {
-            Scope::Dialog => self.answer(Press { key: None, command: Some(command), alone: false }),
-            _ => self.run(command, ""),
-        }
-    }
-
-    /// The first click selects, and the second opens.
-    fn click_line(&mut self, line: usize) {
-        let was_selected = match (&mut self.dialog, self.stack.last_mut()) {
-            (Some(Dialog::Menu(menu)), _) => menu.body.pager.click(line),
-            (Some(Dialog::Write(write)), _) => {
-                write.pager().click(line);
-                false
-            }
-            (None, Some(Screen::Details(details))) => details.page_mut().pager.click(line),
-            (None, None) => self.lists.current_mut().click(line),
-            _ => false,
-        };
-        if was_selected {
-            self.click_command(Command::Open);
-        }
-    }
-
-    fn wheel(&mut self, lines: isize, target: Option<Click>) {
-        let motion = Motion::Lines(lines);
-        match (&mut self.dialog, self.stack.last_mut()) {
-            (Some(Dialog::Write(write)), _) => write.pager().scroll(motion),
-            (Some(_), _) => self.click_command(if lines < 0 { Command::Up } else { Command::Down }),
-            (None, None) => self.lists.current_mut().go(motion),
-            (None, Some(Screen::Log(log))) => {
-                log.viewer.iter_mut().for_each(|viewer| viewer.run(LogCommand::Scroll(lines)))
-            }
-            (None, Some(Screen::Details(details))) => match &mut details.pane {
-                Some(pane) if target == Some(Click::LogPane) => pane.run(LogCommand::Scroll(lines)),
-                _ if details.is_editing => details.editor().into_iter().for_each(|editor| editor.scroll(lines)),
-                _ => details.page_mut().pager.scroll(motion),
-            },
-        }
     }
 }

@@ -3,6 +3,7 @@
 mod commands;
 mod draw;
 mod events;
+mod mouse;
 mod navigate;
 mod outside;
 mod prompt;
@@ -16,13 +17,13 @@ use super::{
     job::Job,
     keymap::{Keymap, Scope},
     list::{Lists, Standing, Urgency},
-    screen::{Details, Screen},
+    screen::{Details, Glance, Screen},
     services::Services,
     theme::Themes,
 };
 use crate::{
     fleet::{Fleet, RowChange, recording::Recording},
-    model::{Ref, State, Text, Time},
+    model::{Entry, Link, Ref, State, Text, Time},
     settings::{self, Settings},
     systems,
 };
@@ -35,6 +36,7 @@ pub struct Dashboard {
     keymap: Keymap,
     themes: Themes,
     lists: Lists,
+    glance: Glance,
     /// What is open over the list.
     stack: Vec<Screen>,
     dialog: Option<Dialog>,
@@ -69,18 +71,15 @@ pub enum Effect {
 type Outcome = Box<dyn FnOnce(&mut Dashboard) + Send>;
 
 impl Dashboard {
-    pub fn new(fleet: Fleet, settings: Settings, open: Option<Ref>) -> Result<Self, settings::Error> {
-        let mut lists = Lists::new(&settings, fleet.now())?;
-        if let Some(kind) = open.as_ref().and_then(|target| systems::Kind::of(&target.ty)) {
-            lists.show(Some(kind));
-        }
-        Ok(Self {
+    pub fn new(fleet: Fleet, settings: Settings, open: Option<Link>) -> Result<Self, settings::Error> {
+        let mut dashboard = Self {
+            lists: Lists::new(&settings, fleet.now())?,
             keymap: Keymap::new(&settings)?,
             themes: Themes::load(&settings)?,
             services: Services::new(fleet),
-            stack: open.into_iter().map(|target| Details::of(target).into()).collect(),
+            stack: Vec::new(),
             settings,
-            lists,
+            glance: Glance::default(),
             dialog: None,
             prompt: None,
             background: Vec::new(),
@@ -91,7 +90,12 @@ impl Dashboard {
             drawn: Drawn::default(),
             is_leaving: false,
             effects: Vec::new(),
-        })
+        };
+        if let Some(Link::Tab { target, tab, focus }) = open {
+            systems::Kind::of(&target.ty).inspect(|kind| dashboard.lists.show(Some(kind)));
+            dashboard.open_tab(target, tab, focus, Entry::default());
+        }
+        Ok(dashboard)
     }
 
     pub fn wants_mouse(&self) -> bool {
@@ -173,8 +177,8 @@ impl Dashboard {
             self.lists.review(self.now());
         }
         self.notice.take_if(|(_, until)| *until <= Instant::now());
-        if let Some(outcome) = self.errand.as_ref().and_then(Job::take) {
-            (self.errand, self.notice) = (None, None);
+        if let Some(outcome) = Job::finish(&mut self.errand) {
+            self.notice = None;
             outcome(self);
         }
         if let Some(Screen::Log(log)) = self.stack.last_mut() {
@@ -183,7 +187,7 @@ impl Dashboard {
         if self.recording.as_ref().is_some_and(|(recording, _)| recording.has_failed()) {
             self.flip_recording();
         }
-        if let Some(ending) = self.closing.as_ref().and_then(Job::take) {
+        if let Some(ending) = Job::finish(&mut self.closing) {
             self.say(ending);
         }
         self.update_writes();

@@ -3,7 +3,7 @@
 use super::{Dashboard, Outcome};
 use crate::{
     model::{Entry, Link, LogSource, Page, Read, Ref, Tone, View},
-    systems::{self, Kind, argo::diff, shared},
+    systems::{self, Kind, shared},
     text,
     tui::{
         dialog::{Dialog, Question},
@@ -72,7 +72,7 @@ impl Dashboard {
         }
     }
 
-    fn open_tab(&mut self, target: Ref, tab: Option<&str>, focus: Option<String>, origin: Entry) {
+    pub(super) fn open_tab(&mut self, target: Ref, tab: Option<&str>, focus: Option<String>, origin: Entry) {
         let same = self.details().filter(|details| details.target.as_ref() == Some(&target));
         let view = match same {
             Some(details) if focus.is_none() => return details.show_named(tab.unwrap_or_default()),
@@ -131,17 +131,21 @@ impl Dashboard {
             targets.extend(candidates.into_iter().flatten().find(|target| diff_tab(target).is_some()));
         }
         targets.retain(|target| diff_tab(target).is_some());
-        match &targets[..] {
-            [] => self.say(Tone::Dim.on("There is no diff here.")),
-            [one] => self.open_tab(one.clone(), diff_tab(one).map(|tab| tab.name), None, Entry::default()),
-            [first, ..] => {
+        let of_many = targets
+            .first()
+            .and_then(|first| Kind::of(&first.ty))
+            .and_then(|kind| Some((kind.name, kind.diff_of_many?)));
+        match (&targets[..], of_many) {
+            ([], _) => self.say(Tone::Dim.on("There is no diff here.")),
+            ([first, _, ..], Some((noun, diff))) => {
                 let (title, context) =
-                    (format!("diff of {}", text::plural(targets.len(), "app")), first.context.clone());
+                    (format!("diff of {}", text::plural(targets.len(), noun)), first.context.clone());
                 self.push(Details::single(
                     title,
-                    LivePage::new(&context, move |view, world| diff::folded(&targets, view, world)),
+                    LivePage::new(&context, move |view, world| diff(&targets, view, world)),
                 ));
             }
+            ([one, ..], _) => self.open_tab(one.clone(), diff_tab(one).map(|tab| tab.name), None, Entry::default()),
         }
     }
 

@@ -12,7 +12,7 @@ use super::{Dashboard, Effect};
 use crate::{
     fleet::recording,
     model::{Location, Ref, State},
-    systems::{Kind, argo::web_url},
+    systems::Kind,
     text,
     tui::{editor::Handover, job::Job, screen::Screen},
 };
@@ -34,6 +34,9 @@ impl Dashboard {
     pub(super) fn open_web(&mut self) {
         let listed = |target: &Ref| Kind::of(&target.ty).is_some();
         let Some(target) = self.selection().filter(listed).or(self.subject().cloned()) else { return };
+        let Some(web_url) = Kind::of(&target.ty).and_then(|kind| kind.web_url) else {
+            return self.complain(format!("{target} has no page in a web UI."));
+        };
         self.look_up(target, "the web address", web_url, |dashboard, url| {
             let opened = tokio::process::Command::new(OPENER)
                 .arg(&url)

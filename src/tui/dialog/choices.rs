@@ -111,11 +111,7 @@ impl Choice<'_> {
             _ => return None,
         };
         let ticked = lines.iter().positions(|(_, on)| *on).map(|place| place.to_string()).collect();
-        let mut page = Page::note(if matches!(self, Self::Resources(_)) {
-            "With none marked, it is for all of them."
-        } else {
-            "Those marked are used."
-        });
+        let mut page = Page::default();
         page.table(&[], lines.into_iter().enumerate().map(|(place, (cells, _))| Entry::new(cells).id(place)));
         Some((page, ticked))
     }

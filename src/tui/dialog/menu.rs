@@ -5,11 +5,11 @@ use itertools::Itertools;
 
 use super::{Frame, Press, Reply};
 use crate::{
-    model::{Entry, Link, Offer, Page, Read, Ref, Tone, Unread},
+    model::{Entry, Link, Offer, Page, Read, Ref, State, Tone, Unread},
     systems::{Kind, shared::unread_note},
     text,
     tui::{
-        canvas::{Canvas, hint},
+        canvas::{Canvas, hint, hint_as},
         job::Job,
         keymap::{Command, Key},
         motion::Motion,
@@ -39,11 +39,8 @@ impl Menu {
                     fleet.ask(&context, move |world| (kind.offers)(&world.existing(&target)?, world)).await;
                 own.map_or_else(|why| unread = Some(why), |own| offers.extend(own));
             }
-            let is_first = |&(place, offer): &(usize, &Offer)| {
-                !offers[..place]
-                    .iter()
-                    .any(|earlier| (&earlier.targets, &earlier.action) == (&offer.targets, &offer.action))
-            };
+            let is_same = |one: &Offer, other: &Offer| (&one.targets, &one.action) == (&other.targets, &other.action);
+            let is_first = |&(place, offer): &(usize, &Offer)| !offers[..place].iter().any(|each| is_same(each, offer));
             let offers = offers.iter().enumerate().filter(is_first).map(|(_, offer)| offer.clone()).collect_vec();
             reporter.report(page(&offers, vec![None; offers.len()], unread.as_ref()));
             let barred = join_all(offers.iter().map(|offer| writer.barred(offer))).await;
@@ -73,24 +70,25 @@ impl Menu {
         if let Some(page) = self.job.take() {
             self.body.replace(page);
         }
-        let hints = &[vec![(Command::Open, Tone::Dim.on("preview")), hint(Command::Back)]];
-        let frame = Frame { title: Tone::Heading.on(&self.title), context: &self.context, width: 66, extra: 0, hints };
+        let hints = &[vec![hint_as(Command::Open, "preview"), hint(Command::Back)]];
+        let frame = Frame { title: Tone::Heading.on(&self.title), context: &self.context, width: 76, extra: 0, hints };
         frame.draw(canvas, &mut self.body, true, services);
     }
 }
 
-/// An offer that is barred is grey, says why, and leads nowhere.
+/// An offer that is barred is grey and leads nowhere. Each reason is given once, below.
 fn page(offers: &[Offer], barred: Vec<Option<String>>, unread: Option<&Unread>) -> Page {
-    let entries = offers.iter().zip(barred).enumerate().map(|(place, (offer, barred))| {
+    let entries = offers.iter().zip(&barred).enumerate().map(|(place, (offer, barred))| {
         let key = if place < 9 { (place + 1).to_string() } else { String::new() };
         let entry = match barred {
-            Some(why) => Entry::new([Tone::Dim.on(key), Tone::Dim.on(format!("{} · {why}", offer.label))]),
+            Some(_) => Entry::new([Tone::Dim.on(key), Tone::Dim.on(format!("{} · not allowed", offer.label))]),
             None => Entry::new([Tone::Accent.on(key), offer.label.as_str().into()]).link(Link::Act(offer.clone())),
         };
         entry.id(place)
     });
     let mut page = Page::default();
     page.table(&[], entries);
+    barred.iter().flatten().unique().for_each(|why| page.paragraph(State::Attention.mark(why)));
     match unread {
         Some(unread) => page.paragraph(unread_note("its actions", unread)),
         None if offers.is_empty() => page.paragraph(Tone::Dim.on("No action fits here.")),

@@ -69,11 +69,13 @@ impl Frame<'_> {
             canvas.hints(area.cut_bottom(height).padded(), hints);
         }
         let extra = area.cut_bottom(self.extra).padded();
-        let gap = area.cut_bottom(1).padded();
+        let rule = area.cut_bottom(1);
         body.pager.draw(canvas, area, selectable);
-        if let below @ 1.. = body.pager.lines_below() {
-            canvas.put_right(gap, &Tone::Accent.on(format!("↓ {}", text::plural(below, "more line"))));
-        }
+        let more = match body.pager.lines_below() {
+            0 => Text::default(),
+            below => Tone::Accent.on(format!("↓ {}", text::plural(below, "more line"))),
+        };
+        canvas.rule(rule, Text::default(), more);
         extra
     }
 }

@@ -85,8 +85,8 @@ commands! {
         Right [Details, Log] "right" "right" "Go to the next tab; in a log, scroll right";
         Open [Everywhere] "enter" "open" "Open what is selected, or take a finding's next step";
         Back [Everywhere, Editor] "esc" "back" "Go back; in a list, drop the filter, then the marks";
-        NextTab [Everywhere] "tab" "tabs" "Go to the next tab; in a list, open the row at its second tab";
-        PreviousTab [Everywhere] "shift-tab" "tabs" "Go to the previous tab";
+        NextTab [Everywhere] "tab" "next tab" "Go to the next tab; in a list, open the row at its second tab";
+        PreviousTab [Everywhere] "shift-tab" "previous tab" "Go to the previous tab";
         Earlier [List, Details, Log] "[" "earlier" "Show the earlier attempt or version; in a list, the previous kind";
         Later [List, Details, Log] "]" "later" "Show the later attempt or version; in a list, the next kind";
     }

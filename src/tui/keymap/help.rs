@@ -4,38 +4,41 @@ use itertools::Itertools;
 
 use super::{Bound, Command, Keymap, commands::SECTIONS};
 use crate::{
-    model::{Entry, Page, Tone},
+    model::{Entry, Page, State, Text, Title, Tone},
     settings::Settings,
 };
 
-const DIGITS: &str = "The keys 1 to 9 go to that kind in a list, to that tab in details, and to that line in a menu.";
+const DIGITS: &str = "The keys 1 to 9 go to that kind, that tab, or that line of a menu.";
+const LEGEND: [(State, &str); 5] = [
+    (State::Failed, "failed"),
+    (State::Attention, "needs a person"),
+    (State::Unknown, "unknown"),
+    (State::Progressing, "progressing"),
+    (State::Ok, "ok"),
+];
 
 impl Keymap {
     pub fn help(&self, settings: &Settings) -> Page {
-        let line = |bound, name: String, help: &str| {
-            let keys = self.keys(bound).join(" ");
-            Entry::new([
-                Tone::Accent.on(format!("{keys:15}")),
-                Tone::Dim.on(format!("{:19}", format!(":{name}"))),
-                help.into(),
-            ])
+        let line = |bound, usage: String, help: &str| {
+            let (keys, usage) = (self.keys(bound).join(" "), format!(":{usage}"));
+            // A narrow screen has no column of names, and for some commands the name is the only way.
+            let [keys, usage] = if keys.is_empty() { [usage, String::new()] } else { [keys, usage] };
+            Entry::new([Tone::Accent.on(keys), Tone::Dim.on(usage), help.into()])
         };
-        let mut page = Page::note(DIGITS);
+        let heading = |title: &str| [Entry::default(), Entry::new([Tone::Heading.on(title)])];
+        let mut entries = Vec::new();
         for (section, commands) in SECTIONS {
-            page.heading(*section);
-            page.table(
-                &[],
-                commands.iter().map(|&command| line(Bound::Command(command), usage(command), command.about().help)),
-            );
+            entries.extend(heading(section));
+            entries.extend(commands.iter().map(|&each| line(Bound::Command(each), usage(each), each.about().help)));
         }
-        if !settings.commands.is_empty() {
-            page.heading("Your commands");
-            let steps = settings.commands.iter().enumerate();
-            page.table(
-                &[],
-                steps.map(|(place, step)| line(Bound::StepOut(place), step.name.clone(), "Run it on what is selected")),
-            );
+        for (place, step) in settings.commands.iter().enumerate() {
+            entries.extend((place == 0).then(|| heading("Your commands")).into_iter().flatten());
+            entries.push(line(Bound::StepOut(place), step.name.clone(), "Run it on what is selected"));
         }
+        let mut page = Page::default();
+        page.paragraph(Text::join(LEGEND.map(|(state, meaning)| state.mark(meaning)), "   "));
+        page.paragraph(Tone::Dim.on(DIGITS));
+        page.table_under([Title::new(""), Title::optional(""), Title::new("")], entries);
         page
     }
 }

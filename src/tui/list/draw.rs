@@ -14,38 +14,37 @@ use super::{
     tally::Tally,
 };
 use crate::{
-    model::{Cell, Fill, Row, Span, State, Text, Tone},
+    fleet::ListStatus,
+    model::{Cell, Fill, Row, Span, State, Text, Tone, Unread},
     systems::Kind,
     text,
     tui::{
         canvas::{Canvas, Click, Cut},
         keymap::Command,
-        page::wrapped,
         theme::Part,
     },
 };
+
+/// A mark, a state's symbol and a space.
+const GUTTER: u16 = 3;
 
 impl List {
     /// `is_final` says whether every row is judged.
     pub fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, standing: &Standing, is_final: bool) {
         canvas.rule(area.cut_top(1), self.narrowing(), self.extent(standing));
-        let room = if self.rows.all().is_empty() { area.height / 2 } else { area.height / 5 };
-        let width = area.padded().width;
-        let warnings = standing.warnings(canvas).into_iter().flat_map(|warning| wrapped(warning, width));
-        for line in warnings.take(room.into()) {
-            canvas.put(area.cut_top(1).padded(), &line);
-        }
         if self.outline.len() == 0 {
             self.drawn.clear();
             area.cut_top(1);
-            for line in wrapped(self.why_empty(canvas, standing, is_final), area.padded().width) {
-                canvas.put(area.cut_top(1).padded(), &line);
+            let (why, next) = self.why_empty(canvas, standing, is_final);
+            let next = (!next.is_empty()).then(|| Text::next_step(&next));
+            for text in standing.warnings(canvas).into_iter().chain([why]).chain(next) {
+                canvas.paragraph(&mut area, &text);
             }
             return;
         }
-        if area.height >= 12 {
-            self.draw_why(canvas, area.cut_bottom(if area.width < 140 { 3 } else { 2 }));
-        }
+        let mut room = Rect { height: area.height / 5, ..area };
+        standing.warnings(canvas).iter().for_each(|warning| canvas.paragraph(&mut room, warning));
+        area.cut_top(room.y - area.y);
         let mixed =
             Mixed { kinds: self.kind.is_none(), contexts: !standing.0.iter().map(|(context, _)| context).all_equal() };
         let (own, room) = (self.columns(), area.width.saturating_sub(self.gutter() + 1));
@@ -62,7 +61,9 @@ impl List {
                 }
             }
             if index == self.cursor {
-                canvas.paint(place, Part::Selected);
+                let state = if let Line::Row(row) = line { verdict(row, canvas.now) } else { None };
+                let width = if self.outline.is_headed(index) { self.gutter() } else { GUTTER };
+                canvas.select(place, state.map(|state| (Rect { width: width.min(place.width), ..place }, state)));
             }
             canvas.on_click(place, Click::Line(index));
         }
@@ -80,7 +81,7 @@ impl List {
             }),
             (!self.marks.is_empty()).then(|| Tone::Strong.on(format!("{} marked", text::count(self.marks.len())))),
         ];
-        parts.into_iter().flatten().reduce(|all, next| all + Tone::Dim.on(" · ") + next).unwrap_or_default()
+        Text::join(parts.into_iter().flatten(), " · ")
     }
 
     fn extent(&self, standing: &Standing) -> Text {
@@ -93,47 +94,51 @@ impl List {
         }
     }
 
-    fn why_empty(&self, canvas: &Canvas, standing: &Standing, is_final: bool) -> Text {
-        let (title, back) = (self.title(), canvas.keymap.spell(Command::Back));
-        let elsewhere = format!(
-            "{} switches context, and `syncdeck --demo` needs no cluster.",
-            canvas.keymap.spell(Command::Context)
-        );
+    /// Why there is no row, and what to do about it.
+    fn why_empty(&self, canvas: &Canvas, standing: &Standing, is_final: bool) -> (Text, String) {
+        let (title, [back, context]) =
+            (self.title(), [Command::Back, Command::Context].map(|key| canvas.keymap.spell(key)));
+        let elsewhere = format!("{context} switches context, and `syncdeck --demo` needs no cluster.");
         let only_problems = self.kind.is_none() || (self.rows.sieve().only_problems && !self.rows.all().is_empty());
+        let aside = |words: &str| (Tone::Dim.on(words), String::new());
         match self.kind {
-            Some(kind) if standing.is_absent() => format!("{} is not installed here. {elsewhere}", kind.ty).into(),
-            _ if !standing.is_counted() => Tone::Dim.on(format!("Loading {title}…")),
+            Some(kind) if standing.is_absent() => (format!("{} is not installed here.", kind.ty).into(), elsewhere),
+            _ if !standing.is_counted() => aside(&format!("Loading {title}…")),
             _ if !is_final && (only_problems || !self.filter_text.is_empty()) => {
-                Tone::Dim.on("None so far; rows are still loading…")
+                aside("None so far; rows are still loading…")
             }
             _ if !self.filter_text.is_empty() => {
-                format!("Nothing matches /{}. {back} drops the filter.", self.filter_text).into()
+                (format!("Nothing matches /{}.", self.filter_text).into(), format!("{back} drops the filter."))
             }
             _ if standing.has_gaps() => {
-                Tone::Dim.on(format!("What could not be read is unknown, not empty. {elsewhere}"))
+                let is_forbidden =
+                    standing.0.iter().any(|(_, each)| matches!(each, ListStatus::Unreadable(Unread::Forbidden(_))));
+                let remedy = if is_forbidden {
+                    "Ask for the rights to list and watch them, or name your own namespace with -n."
+                } else {
+                    "Check the network and your login; syncdeck keeps trying."
+                };
+                (
+                    "What could not be read is unknown, not empty.".into(),
+                    format!("{remedy} {context} switches context."),
+                )
             }
-            _ if standing.is_stale() => Tone::Dim.on("There were none when the server last answered."),
-            _ if only_problems => State::Ok.mark("No problems.") + Tone::Dim.on(format!(" {back} shows the rest.")),
-            _ => Tone::Dim.on(format!("There are no {title} in the watched namespaces. New ones will show up here.")),
+            _ if standing.is_stale() => aside("There were none when the server last answered."),
+            _ if only_problems => (State::Ok.mark("No problems."), format!("{back} shows the rest.")),
+            _ => aside(&format!("There are no {title} in the watched namespaces. New ones will show up here.")),
         }
     }
 
-    /// The selected row's why in full, since its column may cut it short.
-    fn draw_why(&self, canvas: &mut Canvas, mut area: Rect) {
-        let position = format!("{}/{}", text::count(self.cursor + 1), text::count(self.outline.len()));
-        let scrolls = self.outline.len() > self.height && self.cursor > 0;
-        let row = self.selected();
-        let name = row.as_ref().map(|row| Tone::Strong.on(row.key.name.as_str())).unwrap_or_default();
-        canvas.rule(area.cut_top(1), name, if scrolls { Tone::Dim.on(position) } else { Text::default() });
-        let why = row.map(|row| row.why(canvas.now).into_owned()).unwrap_or_default();
-        for (line, place) in wrapped(why.into(), area.padded().width).iter().zip(area.padded().rows()) {
-            canvas.put(place, line);
-        }
+    /// Where the cursor is, in a list that scrolls.
+    pub fn position(&self) -> Text {
+        let (at, all) = (self.cursor + 1, self.outline.len());
+        let scrolls = all > self.height && at > 1;
+        Tone::Dim.on(if scrolls { format!("{}/{}", text::count(at), text::count(all)) } else { String::new() })
     }
 
-    /// A mark, the line that ties a row to its heading, and a state's symbol.
+    /// In groups it also holds the line that ties a row to its heading.
     fn gutter(&self) -> u16 {
-        if self.rows.sieve().group_by.is_some() { 5 } else { 3 }
+        if self.rows.sieve().group_by.is_some() { GUTTER + 2 } else { GUTTER }
     }
 
     fn draw_titles(&self, canvas: &mut Canvas, mut line: Rect, columns: &Columns) {
@@ -188,18 +193,13 @@ impl List {
 
 /// What is well gets no colour, so that what is not stands out.
 pub fn cell_text(field: Field, row: &Row, canvas: &mut Canvas) -> Text {
-    let calm = |tone| if tone == Tone::Good { Tone::Dim } else { tone };
-    let short = |words: &str| match field {
-        Field::Own(_) => words.split(',').map(text::short_revision).join(","),
-        _ => words.to_owned(),
-    };
-    match field.cell(row, canvas.now) {
-        Cell::Text(why) if field == Field::Why && why.is_empty() && row.fill != Fill::Whole => Tone::Dim.on("…"),
-        Cell::Empty => Text::default(),
-        Cell::Text(words) => short(&words).into(),
-        Cell::Toned(words, tone) => calm(tone).on(short(&words)),
-        Cell::Marked(words, state) => calm(state.tone()).on(format!("{} {words}", state.symbol())),
-        Cell::Time(time) => Tone::Dim.on(canvas.age(time)),
+    match (field, field.cell(row, canvas.now)) {
+        (_, Cell::Time(time)) => Tone::Dim.on(canvas.age(time)),
+        (Field::Why, Cell::Text(why)) if why.is_empty() && row.fill != Fill::Whole => Tone::Dim.on("…"),
+        // These may look like commits, and must not be shortened.
+        (Field::Name | Field::Why | Field::Cause, Cell::Text(words)) => Tone::Plain.on(words),
+        (Field::Namespace | Field::Context, Cell::Toned(words, tone)) => tone.on(words),
+        (_, cell) => cell.text(canvas.now).calm(),
     }
 }
 

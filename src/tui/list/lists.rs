@@ -154,7 +154,7 @@ impl Lists {
             };
             let (key, click) =
                 if list.kind.is_some() { (tab + 1, Click::Tab(tab)) } else { (0, Click::Command(Command::Problems)) };
-            (Tone::Accent.on(format!("{key} ")) + list.title() + Tone::Dim.on(count), click)
+            (Tone::Accent.on(format!("{key}:")) + list.title() + Tone::Dim.on(count), click)
         });
         (tabs.collect(), tabbed.iter().position(|&place| place == self.place()).unwrap_or(0))
     }
@@ -303,9 +303,9 @@ mod tests {
         let brief = (0..count).map(|number| app(number, Fill::Brief, Summary::default())).collect();
         send(&mut lists, brief, ListStatus::Loading { so_far: count, counted: true });
         lists.catch_up(NOW, true);
-        assert_eq!(tabs(&lists), "1 Apps …, 0 Problems …");
+        assert_eq!(tabs(&lists), "1:Apps …, 0:Problems …");
         lists.catch_up(NOW, true);
-        assert_eq!((tabs(&lists).as_str(), lists.tally().states().count()), ("1 Apps 1,500, 0 Problems …", 0));
+        assert_eq!((tabs(&lists).as_str(), lists.tally().states().count()), ("1:Apps 1,500, 0:Problems …", 0));
 
         let state = |number| if number < 12 { State::Failed } else { State::Ok };
         let whole =
@@ -314,7 +314,7 @@ mod tests {
         while lists.is_behind() {
             lists.catch_up(NOW, true);
         }
-        assert_eq!(tabs(&lists), "1 Apps 1,500, 0 Problems 12");
+        assert_eq!(tabs(&lists), "1:Apps 1,500, 0:Problems 12");
     }
 
     #[test]
@@ -327,9 +327,9 @@ mod tests {
             ListStatus::Live,
         );
         lists.catch_up(NOW, true);
-        assert_eq!((tabs(&lists).as_str(), lists.review_at()), ("1 Apps 1, 0 Problems 0", Some(at)));
+        assert_eq!((tabs(&lists).as_str(), lists.review_at()), ("1:Apps 1, 0:Problems 0", Some(at)));
         lists.review(at);
-        assert_eq!((tabs(&lists).as_str(), lists.review_at()), ("1 Apps 1, 0 Problems 1", None));
+        assert_eq!((tabs(&lists).as_str(), lists.review_at()), ("1:Apps 1, 0:Problems 1", None));
         assert_eq!(lists.tally().worst(), State::Unknown);
     }
 }

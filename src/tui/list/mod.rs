@@ -77,6 +77,11 @@ impl List {
         self.kind.map_or(&[], |kind| kind.columns)
     }
 
+    /// Its rows and headings.
+    pub fn line_count(&self) -> usize {
+        self.outline.len()
+    }
+
     pub fn filter_text(&self) -> &str {
         &self.filter_text
     }

@@ -5,6 +5,8 @@ use crate::model::{Cell, Column, Row, Shown, Str};
 
 /// The why is what the list is for, so optional columns leave it this much.
 const ROOM_FOR_WHY: u16 = 56;
+/// Short of this, the other columns give up what they can without losing a word.
+const ENOUGH_FOR_WHY: u16 = 30;
 const LEAST_FOR_WHY: u16 = 20;
 const LEAST_FOR_NAME: u16 = 20;
 /// The width at which a column of states shows only their symbols.
@@ -17,7 +19,7 @@ pub struct Table {
     context: Spread,
     kind: Spread,
     /// What each of the kind's own columns has held.
-    own: Vec<Held>,
+    own: Vec<Seen>,
     /// Columns that the user asked for, and those dismissed.
     wanted: Vec<(Field, bool)>,
     /// What the last frame showed.
@@ -32,8 +34,16 @@ struct Spread {
     widest: u16,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default)]
+struct Seen {
+    held: Held,
+    /// No more than the column's own width.
+    widest: u16,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Held {
+    #[default]
     Nothing,
     States,
     Words,
@@ -58,9 +68,6 @@ pub struct Slot {
     held: Held,
 }
 
-/// Narrows a column, given how many cells are lacking.
-type Squeeze<'a> = &'a dyn Fn(&mut Slot, u16);
-
 impl Spread {
     fn fit(&mut self, value: &Str) {
         self.varies |= self.first.get_or_insert_with(|| value.clone()) != value;
@@ -74,13 +81,21 @@ impl Table {
         self.namespace.fit(&row.key.namespace);
         self.context.fit(&row.key.context);
         self.kind.fit(&row.key.ty.kind);
-        self.own.resize(columns.len(), Held::Nothing);
-        for (held, column) in self.own.iter_mut().zip(columns).filter(|(held, _)| **held == Held::Nothing) {
-            *held = match row.cell(column.id) {
-                Cell::Marked(..) => Held::States,
-                cell if cell.value().is_empty() => Held::Nothing,
-                _ => Held::Words,
+        self.own.resize(columns.len(), Seen::default());
+        for (seen, column) in self.own.iter_mut().zip(columns) {
+            // This runs for every change, so only the columns that a narrow screen must hold are measured.
+            if seen.held != Held::Nothing && seen.widest == column.width {
+                continue;
+            }
+            let (held, width) = match row.cell(column.id) {
+                Cell::Marked(words, _) => (Held::States, words.len() + usize::from(SYMBOL_ONLY)),
+                cell => (Held::Words, cell.value().len()),
             };
+            if width > 0 {
+                let width =
+                    if column.shown == Shown::Always { width.min(column.width.into()) as u16 } else { column.width };
+                *seen = Seen { held, widest: seen.widest.max(width) };
+            }
         }
     }
 
@@ -93,18 +108,18 @@ impl Table {
         self.wanted.iter().find(|(each, _)| *each == field).map(|&(_, wanted)| wanted)
     }
 
-    fn slot(&self, field: Field, held: Held, mixed: Mixed, room: u16) -> Slot {
+    fn slot(&self, field: Field, Seen { held, widest }: Seen, mixed: Mixed, room: u16) -> Slot {
         let when = |needed| if needed { Shown::Always } else { Shown::OnRequest };
         let (shown, width) = match field {
             Field::Context => (when(mixed.contexts), self.context.widest.min(room / 7)),
-            Field::Kind => (when(mixed.kinds), self.kind.widest.min(room / 7)),
+            Field::Kind => (when(mixed.kinds), self.kind.widest.min(room / 8)),
             Field::Namespace => (when(self.namespace.varies), self.namespace.widest.min(room / 8)),
             Field::Name => (Shown::Always, self.name.widest.min(room / 3)),
             Field::State => (Shown::OnRequest, 13),
             Field::Own(column) if column.shown == Shown::IfWide && held == Held::Nothing => {
                 (Shown::OnRequest, column.width)
             }
-            Field::Own(column) => (column.shown, column.width.min(room / 4)),
+            Field::Own(column) => (column.shown, widest.min(room / 4)),
             Field::Age | Field::Why => (Shown::Always, 4),
             Field::Cause => (Shown::OnRequest, room / 4),
         };
@@ -113,15 +128,33 @@ impl Table {
 
     /// Shares out the width: the why gets what is left, and at least enough to be of use.
     pub fn lay_out(&mut self, own: &'static [Column], mixed: Mixed, room: u16) -> Columns {
-        let common = |field| self.slot(field, Held::Words, mixed, room);
-        let own = own.iter().zip(&self.own).map(|(column, &held)| self.slot(Field::Own(column), held, mixed, room));
+        let common = |field| self.slot(field, Seen::default(), mixed, room);
+        let own = own.iter().zip(&self.own).map(|(column, &seen)| self.slot(Field::Own(column), seen, mixed, room));
         let leading = [Field::Context, Field::Kind, Field::Namespace, Field::Name, Field::State].map(common);
         let slots = leading.into_iter().chain(own).chain([Field::Age, Field::Cause].map(common)).collect();
-        let mut columns = Columns { slots, gap: if room < 100 { 1 } else { 2 } };
-        let has_why = self.wish(Field::Why) != Some(false);
-        columns.widen(room.saturating_sub(if has_why { ROOM_FOR_WHY } else { 0 }));
-        columns
-            .squeeze(room.saturating_sub(if has_why { LEAST_FOR_WHY } else { 0 }), |field| self.wish(field).is_none());
+        let mut columns = Columns { slots, gap: 2 };
+        let leaving = |for_why| room.saturating_sub(if self.wish(Field::Why) == Some(false) { 0 } else { for_why });
+        let is_unasked = |slot: &Slot| self.wish(slot.field).is_none();
+        columns.widen(leaving(ROOM_FOR_WHY));
+        columns.squeeze(leaving(ENOUGH_FOR_WHY), |slot, _| match slot.field {
+            _ if slot.held == Held::States => slot.width = SYMBOL_ONLY,
+            // Among kinds it tells little, and the pane below the list has it.
+            Field::Namespace if mixed.kinds && is_unasked(slot) => slot.shown = Shown::OnRequest,
+            _ => {}
+        });
+        if columns.used() > leaving(ENOUGH_FOR_WHY) {
+            columns.gap = 1;
+        }
+        columns.squeeze(leaving(LEAST_FOR_WHY), |slot, lack| {
+            if slot.field == Field::Name {
+                slot.width = slot.width.saturating_sub(lack).max(LEAST_FOR_NAME.min(slot.width));
+            }
+        });
+        columns.squeeze(leaving(LEAST_FOR_WHY), |slot, _| {
+            if matches!(slot.field, Field::Own(_)) && is_unasked(slot) {
+                slot.shown = Shown::OnRequest;
+            }
+        });
         let why = Slot { width: room.saturating_sub(columns.used()), ..common(Field::Why) };
         columns.slots.push(why);
         columns.slots.retain(|slot| slot.shown == Shown::Always);
@@ -145,24 +178,11 @@ impl Columns {
         }
     }
 
-    /// Until they fit: states shrink to their symbols, then names are cut, then the kind's last columns go.
-    fn squeeze(&mut self, room: u16, may_go: impl Fn(Field) -> bool) {
-        let steps: [Squeeze; 3] = [
-            &|slot, _| slot.width = if slot.held == Held::States { SYMBOL_ONLY } else { slot.width },
-            &|slot, lack| {
-                if slot.field == Field::Name {
-                    slot.width = slot.width.saturating_sub(lack).max(LEAST_FOR_NAME.min(slot.width));
-                }
-            },
-            &|slot, _| {
-                if matches!(slot.field, Field::Own(_)) && may_go(slot.field) {
-                    slot.shown = Shown::OnRequest;
-                }
-            },
-        ];
-        for (step, place) in itertools::iproduct!(steps, (0..self.slots.len()).rev()) {
+    /// From the right and until they fit, lets `narrow` at each column, with the number of cells that are lacking.
+    fn squeeze(&mut self, room: u16, narrow: impl Fn(&mut Slot, u16)) {
+        for place in (0..self.slots.len()).rev() {
             if let lack @ 1.. = self.used().saturating_sub(room) {
-                step(&mut self.slots[place], lack);
+                narrow(&mut self.slots[place], lack);
             }
         }
     }

@@ -3,41 +3,32 @@
 use std::ops::Range;
 
 use ratatui::{
-    buffer::Buffer,
     layout::Rect,
-    text::Line,
-    widgets::{Paragraph, Widget, Wrap},
+    widgets::{Paragraph, Widget},
 };
-use unicode_width::UnicodeWidthStr;
 
 use super::{LogViewer, reader::Progress, viewport::Layout};
 use crate::{
-    model::{LogOrigin, Text, Tone},
+    model::{LogOrigin, State, Text, Tone},
     text,
-    tui::theme::Theme,
+    tui::canvas::{Canvas, Cut},
 };
 
-/// The rule's own marks, and the least that is left of a title beside a long notice.
-const RULE_WIDTH: usize = 6;
-const LEAST_TITLE_WIDTH: usize = 12;
-
 impl LogViewer {
-    pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
+    pub fn draw(&mut self, canvas: &mut Canvas, mut area: Rect) {
         let (lines, progress) = {
             let log = self.reader.log();
             (log.lines.clone(), log.progress.clone())
         };
-        self.size = Rect { height: area.height.saturating_sub(1), ..area }.as_size();
+        let rule = area.cut_top(1);
+        self.size = area.padded().as_size();
         self.collect(&lines);
-        let (rows, next) = Layout::new(&lines, &self.look, self.size).visible(&self.viewport, theme);
-        let status = self.status(&progress, lines.numbers(), next);
-        let room = usize::from(area.width).saturating_sub(status.to_string().width() + RULE_WIDTH);
-        let title = Tone::Strong.on(text::clip(&self.title(), room.max(LEAST_TITLE_WIDTH)));
-        let body = theme.rule(&(title + status), area, buffer);
+        let (rows, next) = Layout::new(&lines, &self.look, self.size).visible(&self.viewport, canvas.theme);
+        canvas.rule(rule, Tone::Strong.on(self.title()), self.status(&progress, lines.numbers(), next));
         if lines.numbers().is_empty() {
-            Paragraph::new(explanation(&progress, theme)).wrap(Wrap { trim: false }).render(body, buffer);
+            canvas.paragraph(&mut area, &explanation(&progress));
         } else {
-            Paragraph::new(rows).render(body, buffer);
+            Paragraph::new(rows).render(area.padded(), canvas.buffer);
         }
     }
 
@@ -55,15 +46,11 @@ impl LogViewer {
             (_, Some(_)) => Some(Tone::Busy.on("searching…")),
             _ => None,
         };
-        let parts = match busy.or_else(|| self.notice.clone()) {
-            Some(notice) => vec![notice],
-            None => self.facts(progress, held, next),
-        };
-        parts.into_iter().fold(Text::default(), |status, part| status + Tone::Dim.on(" · ") + part)
+        busy.or_else(|| self.notice.clone()).unwrap_or_else(|| self.facts(progress, held, next))
     }
 
-    fn facts(&self, progress: &Progress, held: Range<usize>, next: usize) -> Vec<Text> {
-        let (origin, streams) = (self.origin(), self.source.streams.len());
+    fn facts(&self, progress: &Progress, held: Range<usize>, next: usize) -> Text {
+        let origin = self.origin();
         let state = match progress {
             Progress::Reading if self.viewport.top.is_none() => Some(Tone::Busy.on("following")),
             Progress::Reading => Some(Tone::Warning.on("paused")),
@@ -76,25 +63,23 @@ impl LogViewer {
             end => text::plural(end, "line"),
         };
         let facts = [
-            (streams > 1).then(|| Tone::Dim.on(format!("{}/{streams}", self.stream + 1))),
             matches!(origin, LogOrigin::Live { previous: true, .. }).then(|| Tone::Warning.on("previous run")),
             state,
             (!held.is_empty()).then(|| Tone::Dim.on(place)),
             (held.start > 0).then(|| Tone::Warning.on(format!("first {} dropped", text::count(held.start)))),
             (self.viewport.pan > 0).then(|| Tone::Dim.on(format!("column {}", self.viewport.pan + 1))),
         ];
-        facts.into_iter().flatten().collect()
+        Text::join(facts.into_iter().flatten(), " · ")
     }
 }
 
 /// Why there are no lines.
-fn explanation(progress: &Progress, theme: &Theme) -> Vec<Line<'static>> {
-    let (tone, why) = match progress {
-        Progress::Opening => (Tone::Dim, "Opening the log…".to_owned()),
-        Progress::Reading => (Tone::Dim, "The container has written nothing yet.".to_owned()),
-        Progress::Ended => (Tone::Dim, "The container wrote nothing.".to_owned()),
-        Progress::Gone(why) => (Tone::Plain, why.clone()),
-        Progress::Failed(cause) => (Tone::Warning, format!("The log cannot be read: {cause}")),
-    };
-    why.lines().map(|line| theme.line(&tone.on(line))).collect()
+fn explanation(progress: &Progress) -> Text {
+    match progress {
+        Progress::Opening => Tone::Dim.on("Opening the log…"),
+        Progress::Reading => Tone::Dim.on("The container has written nothing yet."),
+        Progress::Ended => Tone::Dim.on("The container wrote nothing."),
+        Progress::Gone(why) => why.into(),
+        Progress::Failed(cause) => State::Unknown.mark(format!("The log cannot be read: {cause}")),
+    }
 }

@@ -4,26 +4,21 @@ mod clean;
 mod draw;
 mod lines;
 mod reader;
-mod save;
+pub mod save;
+
 #[cfg(test)]
 mod tests;
 mod viewport;
 
-use std::{
-    io::{BufWriter, Write},
-    sync::Arc,
-};
+use std::io::{BufWriter, Write};
 
 use lines::Lines;
 use ratatui::layout::Size;
 use reader::{Progress, Reader};
-use regex::RegexBuilder;
-pub use save::{save_new, save_notice};
-use tokio::sync::oneshot;
 use viewport::{Layout, Look, Position, Viewport};
 
+use super::{input::search_pattern, job::Job, keymap::Command, motion::Motion, services::Services};
 use crate::{
-    fleet::Fleet,
     model::{LogOrigin, LogSource, Text, Tone},
     text,
 };
@@ -31,26 +26,6 @@ use crate::{
 /// Terminals refuse much longer OSC 52 sequences.
 const COPY_BYTES: usize = 64 << 10;
 const PAN_COLUMNS: isize = 8;
-
-/// Asks for a redraw.
-type Wake = Arc<dyn Fn() + Send + Sync>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LogCommand {
-    Scroll(isize),
-    Page(isize),
-    Pan(isize),
-    Top,
-    Bottom,
-    Follow,
-    Wrap,
-    Timestamps,
-    NextContainer,
-    PreviousRun,
-    NextMatch,
-    PreviousMatch,
-    Save,
-}
 
 pub struct LogViewer {
     source: LogSource,
@@ -64,20 +39,18 @@ pub struct LogViewer {
     size: Size,
     /// The record that the search last found.
     hit: Option<usize>,
-    searching: Option<oneshot::Receiver<Option<usize>>>,
-    saving: Option<oneshot::Receiver<Text>>,
+    searching: Option<Job<Option<usize>>>,
+    saving: Option<Job<Text>>,
     /// The answer to the last command, shown until the next.
     notice: Option<Text>,
-    fleet: Fleet,
-    wake: Wake,
+    services: Services,
 }
 
 impl LogViewer {
     /// Starts reading, at the stream that failed and at its end.
-    pub fn open(source: LogSource, fleet: &Fleet, wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let wake: Wake = Arc::new(wake);
+    pub fn open(source: LogSource, services: &Services) -> Self {
         Self {
-            reader: Reader::start(origin(&source, source.first, false), fleet, wake.clone()),
+            reader: Reader::start(origin(&source, source.first, false), services),
             stream: source.first,
             source,
             other_run: false,
@@ -88,8 +61,15 @@ impl LogViewer {
             searching: None,
             saving: None,
             notice: None,
-            fleet: fleet.clone(),
-            wake,
+            services: services.clone(),
+        }
+    }
+
+    /// Points the viewer at this log, opening one if there is none.
+    pub fn show(viewer: &mut Option<Self>, source: LogSource, services: &Services) {
+        match viewer {
+            Some(viewer) => viewer.set_source(source),
+            None => *viewer = Some(Self::open(source, services)),
         }
     }
 
@@ -98,7 +78,7 @@ impl LogViewer {
     }
 
     /// Shows another log, or a newer version of this one, in which the user's stream and place are kept.
-    pub fn set_source(&mut self, source: LogSource) {
+    fn set_source(&mut self, source: LogSource) {
         let is_same_log = origin(&source, source.first, false) == origin(&self.source, self.source.first, false);
         let shown = origin(&self.source, self.stream, false);
         let kept = source.streams.iter().position(|stream| is_same_log && stream.origin == shown);
@@ -109,39 +89,42 @@ impl LogViewer {
         }
     }
 
-    pub fn run(&mut self, command: LogCommand) {
+    pub fn run(&mut self, command: Command) {
         self.notice = None;
         match command {
-            LogCommand::Scroll(rows) => self.scroll(rows),
-            LogCommand::Page(pages) => {
-                self.scroll(pages.saturating_mul(self.size.height.saturating_sub(1).max(1) as isize))
+            Command::Left | Command::Right if !self.look.wrap => {
+                let columns = if command == Command::Left { -PAN_COLUMNS } else { PAN_COLUMNS };
+                self.viewport.pan = self.viewport.pan.saturating_add_signed(columns);
             }
-            LogCommand::Pan(_) if self.look.wrap => {}
-            LogCommand::Pan(steps) => self.viewport.pan = self.viewport.pan.saturating_add_signed(steps * PAN_COLUMNS),
-            LogCommand::Top => self.jump(Some(Position::default())),
-            LogCommand::Bottom => self.jump(None),
-            LogCommand::Follow => self.toggle_follow(),
-            LogCommand::Wrap => (self.look.wrap, self.viewport.pan) = (!self.look.wrap, 0),
-            LogCommand::Timestamps => self.look.timestamps = !self.look.timestamps,
-            LogCommand::NextContainer => match self.source.streams.len() {
+            Command::Follow => self.toggle_follow(),
+            Command::Wrap => (self.look.wrap, self.viewport.pan) = (!self.look.wrap, 0),
+            Command::Timestamps => self.look.timestamps ^= true,
+            Command::Container => match self.source.streams.len() {
                 ..2 => self.notice = Some(Tone::Warning.on("there is no other container")),
                 streams => self.read((self.stream + 1) % streams, false),
             },
-            LogCommand::PreviousRun => match self.origin() {
+            Command::PreviousRun => match self.origin() {
                 LogOrigin::Live { .. } => self.read(self.stream, !self.other_run),
                 _ => self.notice = Some(Tone::Warning.on("earlier runs that were kept are among the containers")),
             },
-            LogCommand::NextMatch => self.find(true),
-            LogCommand::PreviousMatch => self.find(false),
-            LogCommand::Save => self.save(),
+            Command::NextMatch | Command::PreviousMatch => self.find(command == Command::NextMatch),
+            Command::Save => self.save(),
+            _ => Motion::of(command).into_iter().for_each(|motion| self.go(motion)),
         }
     }
 
-    /// Highlights the text and goes to it. Case matters only if the text has a capital; an empty text clears the search.
+    pub fn go(&mut self, motion: Motion) {
+        match motion {
+            Motion::Lines(rows) => self.scroll(rows),
+            Motion::Pages(pages) => self.scroll(pages * Motion::page(self.size.height.into())),
+            Motion::To(0) => self.jump(Some(Position::default())),
+            Motion::To(_) => self.jump(None),
+        }
+    }
+
+    /// Highlights the text and goes to it. An empty text clears the search.
     pub fn search(&mut self, wanted: &str) {
-        let pattern =
-            RegexBuilder::new(&regex::escape(wanted)).case_insensitive(!wanted.contains(char::is_uppercase)).build();
-        self.look.pattern = pattern.ok().filter(|_| !wanted.is_empty());
+        self.look.pattern = search_pattern(wanted);
         (self.hit, self.searching, self.notice) = (None, None, None);
         self.find(true);
     }
@@ -162,7 +145,7 @@ impl LogViewer {
 
     fn read(&mut self, stream: usize, other_run: bool) {
         (self.stream, self.other_run) = (stream, other_run);
-        self.reader = Reader::start(self.origin(), &self.fleet, self.wake.clone());
+        self.reader = Reader::start(self.origin(), &self.services);
         (self.viewport, self.hit, self.searching, self.notice) = Default::default();
     }
 
@@ -195,62 +178,42 @@ impl LogViewer {
     fn find(&mut self, forward: bool) {
         let Some(pattern) = self.look.pattern.clone() else { return };
         let from = self.hit.map_or_else(|| self.top().record, |hit| hit + usize::from(forward));
-        self.searching =
-            Some(self.in_background(move |lines, is_wanted| lines.find(&pattern, from, forward, is_wanted)));
+        let lines = self.snapshot();
+        let find = move |is_wanted: &dyn Fn() -> bool| lines.find(&pattern, from, forward, is_wanted);
+        self.searching = Some(Job::blocking(&self.services.wake, find));
     }
 
     fn save(&mut self) {
-        let (stem, timestamps) = (self.title(), self.look.timestamps);
-        self.saving = Some(self.in_background(move |lines, _| {
+        let (lines, stem, timestamps) = (self.snapshot(), self.title(), self.look.timestamps);
+        self.saving = Some(Job::blocking(&self.services.wake, move |_| {
             let held = lines.numbers();
             if held.is_empty() {
                 return Tone::Warning.on("there is nothing to save");
             }
-            save_notice(save_new(&stem, "log", |file| {
+            save::to_new_file(&stem, "log", |file| {
                 let mut out = BufWriter::new(file);
                 if held.start > 0 {
                     writeln!(out, "… {} left out …", text::plural(held.start, "earlier line"))?;
                 }
                 lines.write_plain(held.start, timestamps, &mut out)?;
                 out.flush()
-            }))
+            })
         }));
-    }
-
-    /// Runs a job over the whole log. The job can ask whether its answer is still awaited.
-    fn in_background<T: Send + 'static>(
-        &self,
-        job: impl FnOnce(&Lines, &dyn Fn() -> bool) -> T + Send + 'static,
-    ) -> oneshot::Receiver<T> {
-        let (lines, wake, (sender, receiver)) = (self.snapshot(), self.wake.clone(), oneshot::channel());
-        tokio::task::spawn_blocking(move || {
-            let answer = job(&lines, &|| !sender.is_closed());
-            if sender.send(answer).is_ok() {
-                wake();
-            }
-        });
-        receiver
     }
 
     /// Takes in the answers of background jobs.
     fn collect(&mut self, lines: &Lines) {
-        if let Some(hit) = answer(&mut self.searching) {
+        if let Some(hit) = Job::finish(&mut self.searching) {
             self.hit = hit;
             match hit {
                 Some(record) => Layout::new(lines, &self.look, self.size).reveal(&mut self.viewport, record),
                 None => self.notice = Some(Tone::Warning.on("no match")),
             }
         }
-        if let Some(outcome) = answer(&mut self.saving) {
+        if let Some(outcome) = Job::finish(&mut self.saving) {
             self.notice = Some(outcome);
         }
     }
-}
-
-fn answer<T>(job: &mut Option<oneshot::Receiver<T>>) -> Option<T> {
-    let answer = job.as_mut()?.try_recv().ok()?;
-    *job = None;
-    Some(answer)
 }
 
 fn origin(source: &LogSource, stream: usize, other_run: bool) -> LogOrigin {

@@ -6,11 +6,11 @@ use futures::StreamExt;
 use parking_lot::Mutex;
 use tokio::{sync::Notify, task::JoinSet, time::sleep};
 
-use super::{Wake, clean::Cleaner, lines::Lines};
+use super::{clean::Cleaner, lines::Lines};
 use crate::{
     cluster::{Cluster, Fault, LogQuery},
-    fleet::Fleet,
     model::{KeptLog, LogOrigin, Ref},
+    tui::services::Services,
 };
 
 /// The least time between two redraws for new lines.
@@ -49,12 +49,12 @@ struct Sink {
 }
 
 impl Reader {
-    pub fn start(origin: LogOrigin, fleet: &Fleet, wake: Wake) -> Self {
+    pub fn start(origin: LogOrigin, services: &Services) -> Self {
         let (sink, mut tasks) = (Arc::new(Sink::default()), JoinSet::new());
         match origin {
             LogOrigin::Gone(why) => sink.report(Progress::Gone(why)),
             LogOrigin::Kept(kept) => drop(tasks.spawn(sink.clone().mirror(kept))),
-            LogOrigin::Live { pod, container, previous } => match fleet.cluster(&pod.context) {
+            LogOrigin::Live { pod, container, previous } => match services.fleet.cluster(&pod.context) {
                 Ok(cluster) => {
                     let query = LogQuery { container, previous, follow: !previous, ..LogQuery::default() };
                     tasks.spawn(sink.clone().follow(cluster, pod, query));
@@ -62,7 +62,7 @@ impl Reader {
                 Err(unread) => sink.report(Progress::Failed(unread.to_string())),
             },
         }
-        tasks.spawn(sink.clone().announce(wake));
+        tasks.spawn(sink.clone().announce(services.wake.clone()));
         Self { sink, _tasks: tasks }
     }
 
@@ -81,10 +81,10 @@ impl Sink {
         self.update(|log| log.progress = progress);
     }
 
-    async fn announce(self: Arc<Self>, wake: Wake) {
+    async fn announce(self: Arc<Self>, wake: Arc<Notify>) {
         loop {
             self.changed.notified().await;
-            wake();
+            wake.notify_one();
             sleep(FRAME).await;
         }
     }

@@ -13,15 +13,10 @@ use crate::model::{Text, Tone};
 
 const MAX_STEM: usize = 80;
 
-/// Writes `STEM.EXTENSION`, or `STEM-2.EXTENSION` and so on, for its owner alone. It never overwrites.
-/// The stem may come from a cluster: only its letters and digits are used.
-pub fn save_new(stem: &str, extension: &str, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<PathBuf> {
-    save_in(Path::new(""), stem, extension, write)
-}
-
-/// What to tell the user about a save.
-pub fn save_notice(saved: io::Result<PathBuf>) -> Text {
-    match saved {
+/// Writes `STEM.EXTENSION`, or `STEM-2.EXTENSION` and so on, for its owner alone, and returns what to tell the user.
+/// It never overwrites. The stem may come from a cluster: only its letters and digits are used.
+pub fn to_new_file(stem: &str, extension: &str, write: impl FnOnce(&mut File) -> io::Result<()>) -> Text {
+    match save_in(Path::new(""), stem, extension, write) {
         Ok(path) => Tone::Good.on(format!("saved to {}", path.display())),
         Err(error) => Tone::Bad.on(format!("not saved: {error}")),
     }

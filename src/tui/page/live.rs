@@ -8,7 +8,12 @@ use super::{Content, Pager};
 use crate::{
     model::{Page, Read, Ref, State, Str, Text, Tone, Unread, View},
     systems::Tab,
-    tui::{canvas::Hint, job::Job, keymap::Command, services::Services},
+    tui::{
+        canvas::{Hint, hint_as},
+        job::Job,
+        keymap::Command,
+        services::Services,
+    },
     world::World,
 };
 
@@ -58,7 +63,7 @@ impl LivePage {
 
     /// Brings the pager up to date for an area of this width.
     pub fn update(&mut self, services: &Services, width: u16) {
-        let width = width.saturating_sub(Pager::MARGINS);
+        let width = width.saturating_sub(self.pager.margins());
         if self.asked.as_ref().is_none_or(|(view, asked)| (view, *asked) != (&self.view, width)) {
             self.asked = Some((self.view.clone(), width));
             match &self.source {
@@ -118,7 +123,7 @@ impl LivePage {
     pub fn variant_hints(&self) -> impl Iterator<Item = Hint> {
         let page = self.pager.page();
         [(Command::Earlier, -1), (Command::Later, 1)].into_iter().filter_map(|(command, by)| {
-            Some((command, Tone::Dim.on(page.variants.get(page.variant.checked_add_signed(by)?)?)))
+            Some(hint_as(command, page.variants.get(page.variant.checked_add_signed(by)?)?))
         })
     }
 

@@ -7,8 +7,8 @@ pub use live::LivePage;
 pub use pager::Pager;
 
 use crate::{
-    layout::{Laid, lay_out, wrap},
-    model::{Page, Span, Text},
+    layout::{Laid, lay_out},
+    model::Page,
 };
 
 /// A page as it reads at one width.
@@ -26,8 +26,4 @@ impl Content {
         let bare = Page { variants, variant: *variant, log_pane: *log_pane, selected, editable, ..Page::default() };
         Self { laid: lay_out(page, width.max(1).into()), page: bare }
     }
-}
-
-pub fn wrapped(text: Text, width: u16) -> Vec<Vec<Span>> {
-    wrap(&text, width.max(1).into())
 }

@@ -4,14 +4,14 @@ use ratatui::layout::Rect;
 
 use super::Listing;
 use crate::{
-    model::{Entry, LogSource, Ref, Tone, View},
+    model::{Entry, Link, LogSource, Ref, Tone, View},
     systems::{self, Kind, Tab},
     tui::{
-        canvas::{Canvas, Click, Cut, Hint, hint},
+        canvas::{Canvas, Click, Cut, Hint, hint, hint_as},
         editor::Editor,
         keymap::Command,
         logs::LogViewer,
-        page::{LivePage, Pager, wrapped},
+        page::{LivePage, Pager},
         services::Services,
     },
 };
@@ -142,42 +142,43 @@ impl Details {
     pub fn hints(&self, writable: bool) -> Vec<Hint> {
         if self.is_editing {
             let rest = [Command::SaveDraft, Command::Undo, Command::OwnEditor, Command::PageDown].map(hint);
-            return [(Command::Back, Tone::Dim.on("to the preview"))].into_iter().chain(rest).collect();
+            return [hint_as(Command::Back, "to the preview")].into_iter().chain(rest).collect();
         }
         let (page, entry) = (self.pager().page(), self.pager().entry());
-        let is_listed = self.target.as_ref().is_some_and(|target| Kind::of(&target.ty).is_some());
+        let kind = self.target.as_ref().and_then(|target| Kind::of(&target.ty));
+        let open = match entry.and_then(|entry| entry.link.as_ref()) {
+            Some(Link::Act(offer)) => Some(hint_as(Command::Open, format!("{}…", offer.action.verb()))),
+            Some(Link::Tab { .. } | Link::AllowHost { .. }) => Some(hint(Command::Open)),
+            Some(Link::Log(log)) if entry.and_then(|entry| entry.log.as_ref()) != Some(log) => {
+                Some(hint(Command::Open))
+            }
+            Some(Link::Log(_)) | None => None,
+        };
         let commands = [
-            (Command::Open, entry.is_some_and(|entry| entry.link.is_some() || entry.log.is_some())),
             (Command::Logs, entry.is_some_and(|entry| entry.log.is_some()) || self.origin.log.is_some()),
             (Command::Edit, page.editable.is_some()),
-            (Command::Sync, is_listed && writable),
-            (Command::Actions, is_listed || !self.origin.offers.is_empty()),
+            (Command::Sync, writable && kind.is_some_and(|kind| kind.syncs)),
+            (Command::Actions, kind.is_some() || !self.origin.offers.is_empty()),
+            (Command::Back, self.editor.is_none()),
+            (Command::Search, true),
             (Command::Mark, entry.is_some_and(|entry| entry.object.is_some())),
             (Command::NextTab, self.pages.len() > 1),
-            (Command::Search, true),
-            (Command::Back, self.editor.is_none()),
+            (Command::Copy, true),
         ];
-        let discard = self.editor.as_ref().map(|_| (Command::Back, Tone::Dim.on("discard the draft")));
-        discard
-            .into_iter()
-            .chain(self.page().variant_hints())
-            .chain(commands.into_iter().filter(|&(_, fits)| fits).map(|(command, _)| hint(command)))
-            .collect()
+        let commands = commands.into_iter().filter(|&(_, fits)| fits).map(|(command, _)| hint(command));
+        let discard = self.editor.as_ref().map(|_| hint_as(Command::Back, "discard the draft"));
+        discard.into_iter().chain(self.page().variant_hints()).chain(open).chain(commands).collect()
     }
 
     pub fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, services: &Services) {
         if self.tabs.len() > 1 {
             self.draw_tabs(canvas, area.cut_top(1));
         }
+        let is_editing = self.is_editing;
         if let Some(editor) = self.editor() {
-            let place = if area.width >= SIDE_BY_SIDE {
-                area.cut_left(area.width * 2 / 5)
-            } else {
-                area.cut_top(area.height / 2)
-            };
-            if !place.is_empty() {
-                editor.draw(place, canvas.buffer, canvas.theme);
-            }
+            let is_wide = area.width >= SIDE_BY_SIDE;
+            let place = if is_wide { area.cut_left(area.width * 2 / 5) } else { area.cut_top(area.height / 2) };
+            editor.draw(canvas, place, is_editing);
         }
         self.page_mut().update(services, area.width);
         if !self.page().is_loading() {
@@ -190,23 +191,14 @@ impl Details {
             self.page().variants(),
             if is_behind { Tone::Busy.on("loading…") } else { self.pager().status() },
         );
-        for line in self
-            .page()
-            .warning()
-            .into_iter()
-            .flat_map(|warning| wrapped(warning, area.padded().width))
-            .collect::<Vec<_>>()
-        {
-            canvas.put(area.cut_top(1).padded(), &line);
-        }
+        self.page().warning().inspect(|warning| canvas.paragraph(&mut area, warning));
         self.draw_pane(canvas, &mut area, services);
-        let focused = !self.is_editing;
-        self.page_mut().pager.draw(canvas, area, focused);
+        self.page_mut().pager.draw(canvas, area, !is_editing);
     }
 
     fn draw_tabs(&self, canvas: &mut Canvas, line: Rect) {
         let label =
-            |(place, tab): (usize, &Tab)| (Tone::Accent.on(format!("{} ", place + 1)) + tab.name, Click::Tab(place));
+            |(place, tab): (usize, &Tab)| (Tone::Accent.on(format!("{}:", place + 1)) + tab.name, Click::Tab(place));
         canvas.tabs(line, &self.tabs.iter().enumerate().map(label).collect::<Vec<_>>(), Some(self.active));
     }
 
@@ -221,9 +213,9 @@ impl Details {
         };
         let spare = usize::from(area.height).saturating_sub(pager.line_count() + 1) as u16;
         let place = area.cut_bottom(spare.max(area.height * 2 / 5));
-        services.show_log(&mut self.pane, log);
+        LogViewer::show(&mut self.pane, log, services);
         if let Some(pane) = &mut self.pane {
-            pane.draw(place, canvas.buffer, canvas.theme);
+            pane.draw(canvas, place);
         }
         canvas.on_click(place, Click::LogPane);
     }

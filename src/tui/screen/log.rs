@@ -13,8 +13,7 @@ use crate::{
     tui::{
         canvas::{Canvas, Cut, Hint, hint},
         keymap::Command,
-        logs::{LogCommand, LogViewer},
-        motion::Motion,
+        logs::LogViewer,
         page::LivePage,
         services::Services,
     },
@@ -80,8 +79,9 @@ pub fn find_log(
 
 impl FullLog {
     pub fn new(title: String, source: LogSource, listing: Option<Listing>, services: &Services) -> Self {
-        let mut log = Self { title, viewer: None, attempts: None, entry: None, shown: None };
-        services.show_log(&mut log.viewer, source);
+        let mut log =
+            Self { title, viewer: Some(LogViewer::open(source, services)), attempts: None, entry: None, shown: None };
+
         if let Some(Listing { target, tab, variant, entry }) = listing {
             log.attempts.insert(LivePage::of_tab(&target, tab)).view.variant = Some(variant);
             log.entry = entry;
@@ -95,23 +95,13 @@ impl FullLog {
     }
 
     pub fn hints(&self) -> Vec<Hint> {
-        let containers =
-            self.viewer.as_ref().is_some_and(|viewer| viewer.source().streams.len() > 1).then_some(Command::Container);
-        let always = [
-            Command::Search,
-            Command::Save,
-            Command::Wrap,
-            Command::Follow,
-            Command::Back,
-            Command::Timestamps,
-            Command::Copy,
-            Command::PreviousRun,
+        let has_others = self.viewer.as_ref().is_some_and(|viewer| viewer.source().streams.len() > 1);
+        let commands = itertools::chain![
+            [Command::Save, Command::Search, Command::Back],
+            has_others.then_some(Command::Container),
+            [Command::Wrap, Command::Follow, Command::Timestamps, Command::Copy, Command::PreviousRun],
         ];
-        self.attempts
-            .iter()
-            .flat_map(LivePage::variant_hints)
-            .chain(containers.into_iter().chain(always).map(hint))
-            .collect()
+        self.attempts.iter().flat_map(LivePage::variant_hints).chain(commands.map(hint)).collect()
     }
 
     pub fn attempt(&self) -> Text {
@@ -129,7 +119,7 @@ impl FullLog {
         let is_other_attempt =
             self.shown.replace(page.pager.page().variant).is_some_and(|shown| shown != page.pager.page().variant);
         match page.pager.entry().and_then(|entry| entry.log.clone()) {
-            Some(source) => services.show_log(&mut self.viewer, source),
+            Some(source) => LogViewer::show(&mut self.viewer, source, services),
             None if is_other_attempt => self.viewer = None,
             None => {}
         }
@@ -137,31 +127,11 @@ impl FullLog {
 
     pub fn draw(&mut self, canvas: &mut Canvas, mut area: Rect) {
         match &mut self.viewer {
-            Some(viewer) if !area.is_empty() => viewer.draw(area, canvas.buffer, canvas.theme),
-            _ => {
+            Some(viewer) => viewer.draw(canvas, area),
+            None => {
                 canvas.rule(area.cut_top(1), Text::default(), Text::default());
                 canvas.write(area.padded(), "No hook left a log in this attempt.", Tone::Dim);
             }
         }
     }
-}
-
-pub fn log_command(command: Command) -> Option<LogCommand> {
-    Some(match (command, Motion::of(command)) {
-        (_, Some(Motion::Lines(lines))) => LogCommand::Scroll(lines),
-        (_, Some(Motion::Pages(pages))) => LogCommand::Page(pages),
-        (Command::Top, _) => LogCommand::Top,
-        (Command::Bottom, _) => LogCommand::Bottom,
-        (Command::Left, _) => LogCommand::Pan(-1),
-        (Command::Right, _) => LogCommand::Pan(1),
-        (Command::Follow, _) => LogCommand::Follow,
-        (Command::Wrap, _) => LogCommand::Wrap,
-        (Command::Timestamps, _) => LogCommand::Timestamps,
-        (Command::Container, _) => LogCommand::NextContainer,
-        (Command::PreviousRun, _) => LogCommand::PreviousRun,
-        (Command::NextMatch, _) => LogCommand::NextMatch,
-        (Command::PreviousMatch, _) => LogCommand::PreviousMatch,
-        (Command::Save, _) => LogCommand::Save,
-        _ => return None,
-    })
 }

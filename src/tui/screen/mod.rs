@@ -1,11 +1,13 @@
-//! What opens over the list, one on top of another.
+//! What the list leads to: a glance below it, and the screens that open over it, one on top of another.
 
 mod details;
+mod glance;
 mod log;
 mod offers;
 
 pub use details::Details;
-pub use log::{FullLog, Listing, find_log, log_command};
+pub use glance::Glance;
+pub use log::{FullLog, Listing, find_log};
 
 use crate::systems::Tab;
 

@@ -66,7 +66,7 @@ impl Themes {
         let showable = |palette: Palette| match depth {
             Depth::None => Palette::default(),
             Depth::Basic if palette.needs_more_than_16() => terminal,
-            _ => palette,
+            _ => palette.reduced(depth),
         };
         let theme = |(name, palette)| Theme { name, palette: showable(palette), depth, ascii: settings.ascii };
         Ok(Self { all: palettes.0.into_iter().map(theme).collect(), current: picked.or(written).unwrap_or(0) })

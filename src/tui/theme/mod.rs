@@ -13,17 +13,10 @@ use palette::{Palette, Role};
 pub use picker::Picker;
 use ratatui::{
     buffer::Buffer,
-    layout::Rect,
     style::{Color, Modifier, Style},
-    text::{Line, Span},
-    widgets::Widget,
 };
 
-use crate::{
-    model::{Text, Tone},
-    settings::Depth,
-    text,
-};
+use crate::{model::Tone, settings::Depth, text};
 
 #[derive(Clone, Debug)]
 pub struct Theme {
@@ -61,8 +54,8 @@ impl Theme {
             Tone::Warning => self.ink(Role::Warning),
             Tone::Bad | Tone::Removed => self.ink(Role::Bad),
             Tone::Unknown => self.ink(Role::Unknown),
-            Tone::AddedWord => self.ink(Role::Good).reversed(),
-            Tone::RemovedWord => self.ink(Role::Bad).reversed(),
+            Tone::AddedWord => self.ink(Role::Good).bold().underlined(),
+            Tone::RemovedWord => self.ink(Role::Bad).bold().underlined(),
         }
     }
 
@@ -81,22 +74,6 @@ impl Theme {
         }
     }
 
-    /// One line, safe to draw.
-    pub fn line(&self, text: &Text) -> Line<'static> {
-        text.0.iter().map(|span| Span::styled(text::safe(&span.text).into_owned(), self.tone(span.tone))).collect()
-    }
-
-    /// Draws `── title ─────` across the first row of the area, and returns the rest.
-    pub fn rule(&self, title: &Text, area: Rect, buffer: &mut Buffer) -> Rect {
-        let border = self.part(Part::Border);
-        let mut line = self.line(title);
-        line.spans.insert(0, Span::styled("── ", border));
-        line.push_span(Span::styled(format!(" {}", "─".repeat(area.width.into())), border));
-        let height = area.height.min(1);
-        line.render(Rect { height, ..area }, buffer);
-        Rect { y: area.y + height, height: area.height - height, ..area }
-    }
-
     /// A style that a log asked for, in this theme's colours so that it is readable on its background.
     pub fn adopt(&self, style: Style) -> Style {
         let distracting = Modifier::HIDDEN | Modifier::SLOW_BLINK | Modifier::RAPID_BLINK;
@@ -111,10 +88,14 @@ impl Theme {
 
     /// The last step of every frame.
     pub fn finish(&self, buffer: &mut Buffer) {
-        let or_role = |color, role| if color == Color::Reset { self.palette[role] } else { color };
+        // The palette is reduced already, so only a log's own colours can need it.
+        let shown =
+            |color, role| if color == Color::Reset { self.palette[role] } else { depth::reduce(color, self.depth) };
         for cell in &mut buffer.content {
-            cell.fg = depth::reduce(or_role(cell.fg, Role::Text), self.depth);
-            cell.bg = depth::reduce(or_role(cell.bg, Role::Background), self.depth);
+            (cell.fg, cell.bg) = (shown(cell.fg, Role::Text), shown(cell.bg, Role::Background));
+            if matches!(cell.symbol().as_bytes(), [b' '..=b'~']) {
+                continue;
+            }
             if cell.symbol().contains(text::is_control) {
                 cell.set_char(char::REPLACEMENT_CHARACTER);
             }

@@ -4,7 +4,7 @@ use ratatui::style::Color;
 use strum::EnumCount;
 
 use super::depth;
-use crate::settings::{Error, Word, document::Entry};
+use crate::settings::{Depth, Error, Word, document::Entry};
 
 const COLOR_NAMES: [&str; 17] = [
     "default",
@@ -74,6 +74,10 @@ impl Palette {
             self.0[entry.key.choice::<Role>("colour role")? as usize] = color(&entry.word()?)?;
         }
         Ok(self)
+    }
+
+    pub fn reduced(self, depth: Depth) -> Self {
+        Self(self.0.map(|color| depth::reduce(color, depth)))
     }
 
     pub fn needs_more_than_16(&self) -> bool {

@@ -1,22 +1,21 @@
 //! The dialog that tries each theme on the screen behind it.
 
-use ratatui::{
-    buffer::Buffer,
-    layout::{Constraint, Rect},
-    text::{Line, Span},
-    widgets::{Block, BorderType, Clear, List, ListState, Padding, StatefulWidget, Widget},
-};
+use ratatui::{layout::Constraint, style::Style};
 use strum::IntoEnumIterator;
 
-use super::{Part, Theme, Themes, palette::Role};
+use super::{Themes, palette::Role};
 use crate::{
     model::{State, Tone},
     settings::Depth,
-    text,
+    tui::{
+        canvas::{Canvas, Click, Cut},
+        motion::Motion,
+    },
 };
 
-const NAME_WIDTH: usize = 20;
-const WIDTH: u16 = 36;
+const WIDTH: u16 = 42;
+/// Each state's symbol, with a space before and after.
+const SWATCH_WIDTH: u16 = 11;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Picker {
@@ -28,40 +27,41 @@ impl Picker {
         Self { original: themes.current }
     }
 
-    pub fn step(&self, themes: &mut Themes, delta: isize) {
-        themes.current = themes.current.saturating_add_signed(delta).min(themes.all.len() - 1);
+    /// False if that leaves the same theme in use.
+    pub fn go(self, themes: &mut Themes, motion: Motion) -> bool {
+        let next = motion.from(themes.current, themes.all.len(), themes.all.len() - 1);
+        std::mem::replace(&mut themes.current, next) != next
     }
 
-    pub fn cancel(&self, themes: &mut Themes) {
+    pub fn cancel(self, themes: &mut Themes) {
         themes.current = self.original;
     }
 
-    /// Draws itself in the middle of `screen`.
-    pub fn draw(&self, themes: &Themes, screen: Rect, buffer: &mut Buffer) {
-        let theme = themes.current();
+    /// Unlike other dialogs it does not dim the screen, which is the preview.
+    pub fn draw(self, canvas: &mut Canvas, themes: &Themes) {
         let height = u16::try_from(themes.all.len() + 2).unwrap_or(u16::MAX);
-        let area = screen.centered(Constraint::Length(WIDTH), Constraint::Length(height));
-        let limit = match theme.depth {
-            Depth::None => " colours are off ",
-            Depth::Basic => " 16 colours: most look alike ",
+        let outer = canvas.buffer.area.centered(Constraint::Length(WIDTH), Constraint::Length(height));
+        let limit = match themes.current().depth {
+            Depth::None => "colours are off",
+            Depth::Basic => "16 colours: most look alike",
             _ => "",
         };
-        let frame = Block::bordered()
-            .border_type(BorderType::Rounded)
-            .border_style(theme.tone(Tone::Accent))
-            .padding(Padding::horizontal(1))
-            .title(Span::styled(" Theme ", theme.tone(Tone::Heading)))
-            .title_bottom(Span::styled(limit, theme.tone(Tone::Warning)));
-        let list = List::new(themes.all.iter().map(sample)).block(frame).highlight_style(theme.part(Part::Selected));
-        Clear.render(area, buffer);
-        StatefulWidget::render(list, area, buffer, &mut ListState::default().with_selected(Some(themes.current)));
+        let area = canvas.frame(outer, Tone::Heading.on("Theme"), Tone::Warning.on(limit));
+        let shown = themes.all.iter().enumerate().skip((themes.current + 1).saturating_sub(area.height.into()));
+        for ((place, theme), line) in shown.zip(area.rows()) {
+            let mut name = line.padded();
+            let mut swatch = name.cut_right(SWATCH_WIDTH);
+            canvas.write(name, &theme.name, Tone::Plain);
+            if place == themes.current {
+                canvas.select(name, None);
+            }
+            canvas.buffer.set_style(swatch, Style::new().bg(theme.palette[Role::Background]));
+            for state in State::iter() {
+                let cell = swatch.cut_left(2).cut_right(1);
+                canvas.write(cell, state.symbol(), Tone::Plain);
+                canvas.buffer.set_style(cell, theme.tone(state.tone()));
+            }
+            canvas.on_click(line, Click::Line(place));
+        }
     }
-}
-
-/// A theme's name, and each state's symbol as that theme draws it.
-fn sample(theme: &Theme) -> Line<'static> {
-    let name = format!("{:NAME_WIDTH$} ", text::clip(&text::safe(&theme.name), NAME_WIDTH));
-    let swatch = |text: String, tone| Span::styled(text, theme.tone(tone).bg(theme.palette[Role::Background]));
-    let symbols = State::iter().map(|state| swatch(format!(" {}", state.symbol()), state.tone()));
-    [Span::raw(name)].into_iter().chain(symbols).chain([swatch(" ".into(), Tone::Plain)]).collect()
 }

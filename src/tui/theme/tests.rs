@@ -1,6 +1,6 @@
 //! Every built-in theme is readable, and every terminal gets only what it can show.
 
-use ratatui::style::Color;
+use ratatui::{layout::Rect, style::Color};
 
 use super::*;
 use crate::settings::Settings;
@@ -70,9 +70,9 @@ fn finished(settings: &str, depth: Depth) -> Buffer {
     let themes = themes(settings, depth);
     let theme = themes.current();
     let mut buffer = Buffer::empty(Rect::new(0, 0, 20, 2));
-    let rest = theme.rule(&(Tone::Bad.on("✗ café") + " ▒░…"), buffer.area, &mut buffer);
+    buffer.set_string(0, 0, "── ✗ café ■□… ──────", theme.tone(Tone::Bad));
     buffer.set_string(0, 1, "log", Style::new().fg(Color::Rgb(250, 10, 20)));
-    buffer.set_style(Rect { x: 10, width: 10, ..rest }, theme.part(Part::Selected));
+    buffer.set_style(Rect::new(10, 1, 10, 1), theme.part(Part::Selected));
     theme.finish(&mut buffer);
     buffer
 }
@@ -91,7 +91,7 @@ fn a_frame_holds_only_what_the_terminal_can_show() {
 #[test]
 fn ascii_replaces_symbols_and_keeps_letters() {
     let row: String = finished("ascii = true", Depth::None).content[..20].iter().map(|cell| cell.symbol()).collect();
-    assert_eq!(row, "-- x café =.~ ------");
+    assert_eq!(row, "-- x café #=~ ------");
 }
 
 #[test]

@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 use super::{ESC, Looks};
 use crate::support::{Program, Terminal, app, eventually};
 
+/// On screen once the selected row's Overview is, below the list.
+const OVERVIEW: &str = "\n Application\n";
+
 fn settled(name: &str, project: &str, status: Value) -> Value {
     let mut object = app(
         name,
@@ -49,13 +52,14 @@ fn screens_look_as_they_did() {
         // With no Git, the dialog does not quote its words, which differ between versions.
         let mut terminal = fleet().env("PATH", "").terminal("", columns, rows);
         let name = |screen: &str| format!("{screen}-{columns}x{rows}");
-        snapshot(&mut terminal, name("list"), &["Problems 3", "? help"]);
-        snapshot(terminal.press("0"), name("problems"), &["by cause", "2 apps"]);
+        snapshot(&mut terminal, name("list"), &["Problems 3", "? help", OVERVIEW]);
+        snapshot(terminal.press("0"), name("problems"), &["by cause", "2 apps", OVERVIEW]);
         snapshot(terminal.press("1jy"), name("yaml"), &["apiVersion", "esc back"]);
-        terminal.press(ESC).wait_without("apiVersion");
+        terminal.press(ESC).wait_without("apiVersion").wait_for(OVERVIEW);
         snapshot(terminal.press("s"), name("sync"), &["What differs", "esc cancel"]);
         terminal.press(ESC).wait_without("╭");
-        snapshot(terminal.press("=project\r :so"), name("palette"), &["by project", "\n :so"]);
+        terminal.press("=project\r ").wait_for("2 marked").wait_for_cursor("wiki").wait_for(OVERVIEW);
+        snapshot(terminal.press(":so"), name("palette"), &["by project", "\n :so"]);
         terminal.press(ESC).wait_without("tab completes");
         snapshot(terminal.press("?"), name("help"), &["Looking", "esc back"]);
     }

@@ -67,3 +67,26 @@ fn a_failed_upgrade_shows_its_chain_and_both_versions_in_one_key() {
     terminal.wait_for("cannot pull").press("\r").wait_for("BundleDeployment/db-keeper");
     terminal.wait_for("bundle:v1.5.0").wait_for("bundle:v1.4.0");
 }
+
+#[test]
+fn a_short_list_shows_the_evidence_and_the_next_step_with_no_key() {
+    demo_at("app", "checkout-staging-eu")
+        .wait_for("could not obtain lock")
+        .wait_for("→ Read its log")
+        .wait_for("tab hooks");
+}
+
+#[test]
+fn on_the_smallest_screen_the_demo_opens_on_its_whole_rollout_with_a_line_for_each_app() {
+    syncdeck().terminal("--demo", 80, 24).wait_for("checkout-prod-us").wait_until("the blocker's line", |screen| {
+        screen.lines().any(|line| line.contains("✗ checkout-staging-eu") && line.ends_with("db-migrate exited 1"))
+    });
+}
+
+#[test]
+fn an_upgrade_asks_for_its_version_and_refuses_nothing_before_it_has_one() {
+    let mut terminal = demo_at("extension", "mesh");
+    terminal.wait_for("x actions").press("x").wait_for("1  Upgrade").press("1").wait_for("The version is 2.5.0");
+    assert!(!terminal.screen().contains("Refused"));
+    terminal.press("\t").wait_for("C channel").press("V2.4.0\r").wait_for("from 2.5.0 to 2.4.0").wait_for("y confirm");
+}

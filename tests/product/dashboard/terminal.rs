@@ -6,6 +6,10 @@ use serde_json::json;
 use super::{Looks, degraded};
 use crate::support::{Program, app};
 
+fn click(column: usize, row: usize) -> String {
+    format!("\x1b[<0;{column};{row}M\x1b[<0;{column};{row}m")
+}
+
 fn files() -> Program {
     Program::from_objects(&[degraded("wiki"), app("cart", json!({}))])
 }
@@ -28,12 +32,26 @@ fn every_way_out_restores_the_terminal() {
 
 #[test]
 fn the_mouse_selects_opens_and_switches_tabs() {
-    let click = |column: usize, row: usize| format!("\x1b[<0;{column};{row}M\x1b[<0;{column};{row}m");
     let mut terminal = files().terminal("", 80, 24);
     terminal.wait_for_rows(&["wiki", "cart"]).press("\x1b[<65;5;5M").wait_for_cursor("cart");
     terminal.press(&click(5, 5)).wait_for_cursor("wiki").press(&click(5, 5)).wait_for("Apps › wiki").wait_for("YAML");
     let column = terminal.screen().lines().nth(2).unwrap().find("YAML").unwrap();
     terminal.press(&click(column + 1, 3)).wait_for("apiVersion");
+    terminal.press("\x1b[<32;9;9M").wait_for("hold Shift or press M");
+    terminal.press(&click(3, 2)).wait_for_rows(&["wiki", "cart"]);
+}
+
+#[test]
+fn two_clicks_pick_a_theme_and_the_screen_behind_takes_none() {
+    let program = files();
+    let mut terminal = program.terminal("", 80, 24);
+    terminal.wait_for_rows(&["wiki", "cart"]).press("T").wait_for("tokyo-night");
+    let row = terminal.screen().lines().position(|line| line.contains("dracula")).unwrap() + 1;
+    terminal.press(&click(75, 2)).press(&click(30, row)).press(&click(30, row)).wait_without("tokyo-night");
+    terminal.wait_for_rows(&["wiki", "cart"]);
+    assert!(
+        std::fs::read_to_string(program.home().join(".local/state/syncdeck/state.toml")).unwrap().contains("dracula")
+    );
 }
 
 #[test]

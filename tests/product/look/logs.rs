@@ -33,7 +33,7 @@ fn a_live_log_is_followed_searched_and_harmless() {
     let mut terminal = viewer(&scene);
     terminal.wait_for("following");
     kubelet.write(&pod, "main", "1%\r99%\r\x1b[31mdone\x1b[0m");
-    terminal.wait_for("\ndone\n").press("/needle\r").wait_for("needle https://ci:••••@git.example.com");
+    terminal.wait_for("\n done\n").press("/needle\r").wait_for("needle https://ci:••••@git.example.com");
     let output = String::from_utf8_lossy(&terminal.output()).into_owned();
     assert!(!output.contains("hunter2") && !output.contains("]0;title"));
     terminal.press("p").wait_for("previous run").wait_for("the run before");

@@ -22,14 +22,7 @@ fn one_key_gives_the_chain_and_both_versions() {
 #[test]
 fn an_upgrade_mends_the_operator() {
     let mut terminal = demo_at("operator", "db-keeper");
-    terminal
-        .press("x")
-        .wait_for("Upgrade")
-        .press("\r")
-        .wait_for("V version")
-        .press("V")
-        .wait_for("enter done")
-        .press("1.5.1\r");
+    terminal.press("x").wait_for("Upgrade").press("\r").wait_for("The version is 1.5.0").press("1.5.1\r");
     terminal.wait_for("y confirm").press("y").wait_for("✓ db-keeper");
 }
 

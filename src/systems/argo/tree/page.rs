@@ -16,7 +16,7 @@ use crate::{
         argo::{Health, ResourceId, ResourceStatus, SYNC_OPTIONS_ANNOTATION},
         core::Pod,
     },
-    model::{Action, Chosen, Entry, LogSource, Offer, Page, Read, SyncChoices, Text, Tone, Unread, View},
+    model::{Action, Chosen, Entry, LogSource, Offer, Page, Read, SyncChoices, Text, Title, Tone, Unread, View},
     systems::{
         argo::{
             app::{health_tone, sync_tone},
@@ -40,7 +40,9 @@ struct Line<'a> {
 pub fn show(app: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
     let survey = Survey::read(app, world)?;
     if survey.app.status.resources.is_empty() {
-        return Ok(Page::note("The app's status lists no resources."));
+        return Ok(Page::note(
+            "The app's status lists no resources. If its source cannot be rendered, the Overview says why.",
+        ));
     }
     let mut roots = grow(&survey);
     roots.iter_mut().for_each(drop_history);
@@ -54,7 +56,10 @@ pub fn show(app: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
     for note in notes(&survey) {
         page.paragraph(note);
     }
-    page.table(&["RESOURCE", "SYNC", "HEALTH", "WAVE", "NOTES"], entries);
+    let mut waves = survey.app.status.resources.iter().map(|resource| resource.sync_wave);
+    let wave = Title { is_optional: waves.all_equal(), ..Title::new("WAVE") };
+    let [resource, sync, health, notes] = ["RESOURCE", "SYNC", "HEALTH", "NOTES"].map(Title::new);
+    page.table_under([resource, sync, health, wave, notes], entries);
     Ok(page)
 }
 
@@ -123,7 +128,7 @@ impl Line<'_> {
         let health =
             self.verdict.health().map_or(Tone::Dim, |health| health_tone(&health.status)).on(self.verdict.word());
         let wave = Tone::Dim.on(managed.map(|it| it.sync_wave.to_string()).unwrap_or_default());
-        let mut entry = Entry::new([name, sync, health, wave, self.notes(survey)])
+        let mut entry = Entry::new([name, sync.calm(), health.calm(), wave, self.notes(survey)])
             .id(format!("{}/{}/{}", id.ty(), id.namespace, id.name))
             .log(log(self.node));
         entry.offers = self.offers(survey);
@@ -161,12 +166,7 @@ impl Line<'_> {
             Some(self.reason().into()),
             (self.is_cached(survey) && survey.destination.is_ok()).then(|| Tone::Dim.on("(cached)")),
         ];
-        notes
-            .into_iter()
-            .flatten()
-            .filter(|note| !note.is_empty())
-            .reduce(|all, note| all + "  " + note)
-            .unwrap_or_default()
+        Text::join(notes.into_iter().flatten(), "  ")
     }
 
     fn offers(&self, survey: &Survey) -> Vec<Offer> {

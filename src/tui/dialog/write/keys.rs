@@ -2,7 +2,7 @@
 
 use crossterm::event::KeyCode;
 
-use super::{Focus, Stage, Write};
+use super::{BLANK_UPGRADE, Focus, Stage, Write};
 use crate::{
     fleet::write::{Preview, Verdict},
     model::{Action, Consent, Str},
@@ -27,6 +27,14 @@ impl Write {
         }
     }
 
+    /// Only a checklist takes clicks.
+    pub fn click(&mut self, line: usize) {
+        if let Focus::Ticks(.., list) = &mut self.focus {
+            list.pager.click(line);
+            list.pager.mark(|_| true);
+        }
+    }
+
     /// A name that stands for consent must be typed.
     pub fn paste(&mut self, text: &str) {
         if let Focus::Field(_, input) = &mut self.focus {
@@ -42,8 +50,9 @@ impl Write {
             (_, _, Some(motion)) => self.body.pager.scroll(motion),
             (Focus::Choices, Some(command), _) => return self.choose(command, press, services),
             (Focus::Name(_), Some(Command::Back), _) => return Reply::Close,
+            (Focus::Field(..), Some(Command::Back), _) if self.action == BLANK_UPGRADE => return Reply::Close,
             (Focus::Name(_), Some(Command::Open), _) => return self.enter(press, services),
-            (Focus::Name(_), Some(Command::NextTab | Command::PreviousTab), _)
+            (Focus::Name(_) | Focus::Field(..), Some(Command::NextTab | Command::PreviousTab), _)
             | (_, Some(Command::Back | Command::Quit), _) => {
                 self.focus = Focus::Choices;
             }
@@ -153,7 +162,7 @@ impl Write {
                 self.focus = match choice.ticks(&offered) {
                     Some((page, ticked)) => {
                         let mut list = LivePage::fixed(page);
-                        list.pager.set_marks(ticked);
+                        list.pager.tick(ticked);
                         Focus::Ticks(command, offered, list.into())
                     }
                     None => Focus::Field(command, Input::new(&choice.text())),

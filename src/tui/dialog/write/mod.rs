@@ -14,6 +14,9 @@ use crate::{
     tui::{input::Input, job::Job, keymap::Command, page::LivePage, services::Services},
 };
 
+/// There is nothing to plan for it until the user has chosen, so its dialog opens by asking.
+const BLANK_UPGRADE: Action = Action::Upgrade { version: None, channel: None };
+
 pub struct Write {
     /// The frozen targets, and the action as it was asked for.
     offer: Offer,
@@ -64,6 +67,11 @@ impl Write {
         Self {
             contexts: text::some_of(targets.iter().map(|target| &target.context).unique(), 3),
             body: LivePage::fixed(Page::note(format!("Reading {}…", text::some_of(&targets, 3)))),
+            focus: if action == BLANK_UPGRADE {
+                Focus::Field(Command::Version, Input::new(""))
+            } else {
+                Focus::Choices
+            },
             action: action.clone(),
             job: Some(Job::once(
                 &services.wake,
@@ -75,7 +83,6 @@ impl Write {
             preview: None,
             stage: Stage::Planning,
             outlook: None,
-            focus: Focus::Choices,
             gate: Gate::default(),
             overridden: false,
             at_once: None,
@@ -126,14 +133,24 @@ impl Write {
             None => {}
         }
         if let (Some(blocks), Some(preview)) = (self.outlook.as_ref().and_then(Job::take), &self.preview) {
-            let mut page = preview.page();
+            let mut page = self.page_of(preview);
             page.blocks.extend(blocks);
             self.body.replace(page);
         }
     }
 
+    /// The refusal of a blank upgrade only says how things stand, and is no bad news.
+    fn page_of(&self, preview: &Preview) -> Page {
+        let standing = preview.plans().flat_map(|plan| &plan.refusals).join(" ");
+        if self.action == BLANK_UPGRADE && !standing.is_empty() {
+            vec![Block::Paragraph(standing.into())].into()
+        } else {
+            preview.page()
+        }
+    }
+
     fn show(&mut self, preview: Preview) {
-        self.body.replace(preview.page());
+        self.body.replace(self.page_of(&preview));
         (self.gate, self.overridden, self.outlook) = Default::default();
         if matches!(self.focus, Focus::Choices | Focus::Name(_)) {
             // What was typed for another plan is no consent to this one.

@@ -9,7 +9,7 @@ use crate::{
         Object,
         argo::{Applied, Phase},
     },
-    model::{Action, Block, Entry, Link, Offer, Page, Read, State, Text, Tone, Unread, View},
+    model::{Action, Block, Entry, Link, Offer, Page, Read, State, Text, Title, Tone, Unread, View},
     systems::{
         argo::app::{
             Case, Depth,
@@ -32,7 +32,7 @@ pub fn show(object: &Arc<Object>, view: &View, world: &World) -> Read<Page> {
         return Ok(Page::note(if case.app.operation.is_some() {
             "A sync is queued."
         } else {
-            "No sync is on record."
+            "No sync is on record. The next one's hooks and their logs will show here."
         }));
     };
     let mut page = Page::default();
@@ -69,7 +69,9 @@ fn variant_name(attempt: &Attempt, all: &[Attempt]) -> String {
 
 fn add_attempt(page: &mut Page, case: &Case, attempts: &[Attempt], at: usize) {
     let attempt = &attempts[at];
-    page.blocks.push(Block::Heading(headline(case, attempt)));
+    // Where there are several to step through, the dashboard names the one shown.
+    let name = if page.variants.len() > 1 { String::new() } else { attempt.name() };
+    page.blocks.push(Block::Heading(headline(case, attempt, name)));
     let seen = attempts[..=at].iter().filter(|each| each.started == attempt.started).count();
     let unseen = (attempt.number as usize).saturating_sub(seen);
     if unseen > 0 {
@@ -87,7 +89,9 @@ fn add_attempt(page: &mut Page, case: &Case, attempts: &[Attempt], at: usize) {
     let entries = phases
         .flat_map(|steps| steps.iter().enumerate().map(|(at, step)| entry(case, attempt, step, at == 0, operation)));
     if !attempt.steps.is_empty() {
-        page.table(&["PHASE", "WAVE", "  NAME", "RESULT", "NOTE"], entries);
+        let wave = Title { is_optional: attempt.steps.iter().map(|step| step.wave).all_equal(), ..Title::new("WAVE") };
+        let [phase, name, result, note] = ["PHASE", "  NAME", "RESULT", "NOTE"].map(Title::new);
+        page.table_under([phase, wave, name, result, Title::optional("LOG"), note], entries);
     }
     for step in &attempt.steps {
         for warning in step.own_run().iter().flat_map(|run| run.spec().misspellings()) {
@@ -98,22 +102,20 @@ fn add_attempt(page: &mut Page, case: &Case, attempts: &[Attempt], at: usize) {
         page.paragraph(unread_note("the live hooks", unread));
     }
     for step in attempt.failures().filter(|step| step.is_hook && step.run.is_none() && at + 1 == attempts.len()) {
-        remaining_events(case, step, attempt)
-            .into_iter()
-            .for_each(|event| page.paragraph(Tone::Dim.on(format!("{} · {event}", step.id.name))));
+        let events = remaining_events(case, step, attempt);
+        if !events.is_empty() {
+            page.heading(format!("What remains of {}", step.id));
+            page.table(&[], events.into_iter().map(|event| Entry::field("·", event)));
+        }
     }
 }
 
-fn headline(case: &Case, attempt: &Attempt) -> Text {
-    let revisions = attempt.revision();
-    let by =
-        if attempt.course == Course::Deletion { String::new() } else { format!(" by {}", attempt.initiator.name()) };
-    let ago =
-        attempt.started.map(|started| format!(" {} ago", text::age(case.world.now() - started))).unwrap_or_default();
-    let revision = if revisions.is_empty() { String::new() } else { format!(" · revision {revisions}") };
-    phase_state(&attempt.phase).mark(&attempt.phase)
-        + Tone::Strong.on(format!(" · {}", attempt.name()))
-        + Tone::Dim.on(format!("{revision} · started{by}{ago}"))
+fn headline(case: &Case, attempt: &Attempt, name: String) -> Text {
+    let by = (attempt.course != Course::Deletion).then(|| format!("by {}", attempt.initiator.name()));
+    let ago = attempt.started.map(|started| format!("{} ago", text::age(case.world.now() - started)));
+    let [outcome, name] = [phase_state(&attempt.phase).mark(&attempt.phase), Tone::Strong.on(name)];
+    let [revision, start] = [attempt.revision(), by.into_iter().chain(ago).join(" ")].map(|part| Tone::Dim.on(part));
+    Text::join([outcome, name, revision, start], " · ")
 }
 
 /// The same in every attempt, so that the selection stays on its hook. A delete hook can run many times in one.
@@ -133,6 +135,7 @@ fn entry(case: &Case, attempt: &Attempt, step: &Step, opens_phase: bool, operati
         Tone::Dim.on(step.wave.map_or("?".to_owned(), |wave| wave.to_string())),
         name,
         result(case, step).into(),
+        Tone::Dim.on(if step.run.as_ref().is_some_and(|run| run.gone && run.has_kept_log()) { "kept" } else { "" }),
         Tone::Dim.on(note(attempt, step)),
     ];
     let log = log_of(step, operation);
@@ -202,7 +205,7 @@ fn note(attempt: &Attempt, step: &Step) -> String {
         }
         _ => "deleted".to_owned(),
     };
-    what.into_iter().chain([fate]).chain((run.gone && run.has_kept_log()).then(|| "log kept".to_owned())).join(" · ")
+    what.into_iter().chain([fate]).join(" · ")
 }
 
 /// A printed page cannot be opened, so it carries the logs of the hooks that did not succeed.

@@ -9,7 +9,7 @@ use crate::{
         Object, Typed,
         argo::{Application, IN_CLUSTER, IN_CLUSTER_NAME, OperationState, ResourceStatus, Source},
     },
-    model::{Entry, Link, Page, Read, State, Text, Time, Tone, Unread, View},
+    model::{Entry, Page, Read, State, Text, Time, Tone, Unread, View},
     systems::{
         argo::{
             APPLICATION_SET,
@@ -66,13 +66,10 @@ fn operation(case: &Case, state: &OperationState) -> Entry {
         (sync.prune, "with prune"),
         (!sync.manifests.is_empty(), "of local manifests"),
     ];
-    let traits: String = traits.iter().filter(|(holds, _)| *holds).map(|(_, name)| format!(", {name}")).collect();
-    let told = format!(
-        "  {}{traits}, started by {}",
-        state.sync_result.revisions.short(),
-        state.operation.initiated_by.name()
-    );
-    Entry::field("Operation", phase_state(&state.phase).mark(&state.phase) + told + ago(case, state.started_at))
+    let (revision, by) = (state.sync_result.revisions.short(), format!("by {}", state.operation.initiated_by.name()));
+    let traits = traits.into_iter().filter_map(|(holds, name)| holds.then_some(name));
+    let told = itertools::chain![[&*revision], traits, [&*by]].filter(|part| !part.is_empty()).join(", ");
+    Entry::field("Operation", phase_state(&state.phase).mark(&state.phase) + "  " + told + ago(case, state.started_at))
         .id("operation")
         .link(case.tab("Hooks"))
 }
@@ -146,10 +143,12 @@ fn child(case: &Case, listed: &ResourceStatus) -> Option<Entry> {
     if ![Application::TYPE, APPLICATION_SET].contains(&listed.id.ty()) {
         return None;
     }
-    let entry =
-        Entry::new([Tone::Accent.on(listed.id.to_string()), sync_tone(&listed.status).on(listed.status.as_str())]);
+    let entry = Entry::new([
+        Tone::Accent.on(listed.id.to_string()),
+        sync_tone(&listed.status).on(listed.status.as_str()).calm(),
+    ]);
     Some(match case.refer(&listed.id) {
-        Ok(child) => entry.link(Link::open(child.clone())).object(child),
+        Ok(child) => entry.object(child),
         Err(_) => entry,
     })
 }

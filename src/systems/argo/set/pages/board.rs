@@ -6,10 +6,10 @@ use itertools::Itertools;
 
 use super::{
     headline,
-    members::{STEP_HEADER, bearing, gist, step_cell, step_entry, turn_tone},
+    members::{bearing, gist, step_cell, step_entry, step_header, turn_tone},
 };
 use crate::{
-    api::{Object, argo::set::Turn},
+    api::Object,
     model::{Block, Entry, Finding, Link, LogSource, Page, Read, Severity, State, Text, Tone, View},
     systems::{
         argo::{
@@ -28,7 +28,7 @@ use crate::{
     world::World,
 };
 
-const BAR_WIDTH: usize = 16;
+const BAR_WIDTH: usize = 12;
 /// Of each step, until it is opened.
 const MOST_APPS: usize = 12;
 const MOST_TRANSITIONS: usize = 30;
@@ -63,13 +63,13 @@ pub fn show(set: &Arc<Object>, view: &View, world: &World) -> Read<Page> {
     let mut page = Page::default();
     match view.focus.as_deref().and_then(Focus::parse) {
         Some(Focus::Diff(number)) => return diff::folded(&keys(members_of(rollout, number)), view, world),
-        Some(Focus::Apps(number)) => page.table(&STEP_HEADER, section(rollout, number, usize::MAX, world)),
+        Some(Focus::Apps(number)) => page.table_under(step_header(), section(rollout, number, usize::MAX, world)),
         None => {
             summary(&mut page, rollout, world);
             // One table, so that the steps' columns line up.
             let numbers =
                 (1..=rollout.steps.len()).chain([0]).filter(|&number| !members_of(rollout, number).is_empty());
-            page.table(&STEP_HEADER, numbers.flat_map(|number| section(rollout, number, MOST_APPS, world)));
+            page.table_under(step_header(), numbers.flat_map(|number| section(rollout, number, MOST_APPS, world)));
             timeline(&mut page, rollout, world);
         }
     }
@@ -93,6 +93,7 @@ fn summary(page: &mut Page, rollout: &Rollout, world: &World) {
     }
     first.offers.extend(blocker_offer(rollout));
     page.table(&[], [first]);
+    page.blank_line();
     page.blocks.push(steps_table(rollout, world));
     let others = diagnosis.into_findings().into_iter().filter(|finding| Some(finding) != lead.as_ref());
     let line = |(finding, rank): (Finding, usize)| {
@@ -131,23 +132,16 @@ pub fn steps_table(rollout: &Rollout, world: &World) -> Block {
 
 /// Each kind has a shape of its own, and at least one cell if there is any of it.
 fn bar(step: &Step, rollout: &Rollout, world: &World) -> Text {
-    const PARTS: [(&str, Tone); 6] = [
-        ("█", Tone::Good),
-        ("▓", Tone::Busy),
-        ("▒", Tone::Busy),
-        ("✗", Tone::Bad),
-        ("!", Tone::Warning),
-        ("░", Tone::Dim),
-    ];
+    const PARTS: [(&str, Tone); 5] =
+        [("■", Tone::Good), ("□", Tone::Busy), ("✗", Tone::Bad), ("!", Tone::Warning), ("·", Tone::Dim)];
     let mut counts = [0; PARTS.len()];
     for member in &step.members {
         counts[match bearing(member, rollout, world) {
             _ if member.is_finished => 0,
-            Some(State::Failed) => 3,
-            Some(State::Attention | State::Unknown) => 4,
-            Some(_) if member.turn() == &Turn::Pending => 2,
-            Some(_) => 1,
-            None => 5,
+            Some(State::Progressing | State::Ok) => 1,
+            Some(State::Failed) => 2,
+            Some(State::Attention | State::Unknown) => 3,
+            None => 4,
         }] += 1;
     }
     let parts = PARTS.into_iter().zip(widths(counts, BAR_WIDTH));
@@ -203,7 +197,7 @@ fn section(rollout: &Rollout, number: usize, most: usize, world: &World) -> Vec<
     // An opened step can hold thousands of blockers, too many to diagnose.
     let line = |member| step_entry(member, rollout, world).log((!is_opened).then(|| hook_log(member, world)).flatten());
     let mut entries = vec![Entry::new([Tone::Heading.on(title)])];
-    entries.extend(is_opened.then(|| link("  What syncing these apps would change".to_owned(), Focus::Diff(number))));
+    entries.extend(is_opened.then(|| link("→ What syncing these apps would change".to_owned(), Focus::Diff(number))));
     entries.extend(members.iter().sorted_by_cached_key(rank).take(most).map(line));
     if members.len() > most {
         entries.push(link(format!("  … and {} more", text::count(members.len() - most)), Focus::Apps(number)));
@@ -227,7 +221,7 @@ fn timeline(page: &mut Page, rollout: &Rollout, world: &World) {
             age_cell(entry.last_transition_time, world),
             step_cell(entry.step_number()),
             entry.application.as_str().into(),
-            turn_tone(&entry.status).on(entry.status.as_str()),
+            turn_tone(&entry.status).on(entry.status.as_str()).calm(),
             Tone::Dim.on(gist(&entry.message)),
         ])
     });
@@ -242,7 +236,7 @@ mod tests {
     fn a_bar_fills_its_width_and_hides_no_kind() {
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..2000 {
-            let counts: [usize; 6] = std::array::from_fn(|_| [0, 1, random.usize(..5000)][random.usize(..3)]);
+            let counts: [usize; 5] = std::array::from_fn(|_| [0, 1, random.usize(..5000)][random.usize(..3)]);
             let widths = widths(counts, BAR_WIDTH);
             assert_eq!(widths.map(|width| width > 0), counts.map(|count| count > 0), "{counts:?}");
             assert!([0, BAR_WIDTH].contains(&widths.iter().sum()), "{counts:?}");

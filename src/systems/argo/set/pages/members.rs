@@ -2,7 +2,7 @@
 
 use crate::{
     api::argo::set::Turn,
-    model::{Action, Block, Cell, Entry, Offer, State, Text, Tone},
+    model::{Action, Entry, Offer, Page, State, Text, Title, Tone},
     systems::{
         argo::set::{
             hold::Hold,
@@ -14,7 +14,8 @@ use crate::{
     world::World,
 };
 
-pub const STEP_HEADER: [&str; 6] = ["  APP", "TURN", "AGE", "SYNC", "HEALTH", "OPERATION"];
+/// The titles of [`live_cells`].
+const LIVE_TITLES: [&str; 4] = ["SYNC", "HEALTH", "OPERATION", "REVISION"];
 
 /// How the app bears on the rollout, which is not its own state: one that waits for its turn is meant to be behind.
 pub fn bearing(member: &Member, rollout: &Rollout, world: &World) -> Option<State> {
@@ -42,34 +43,37 @@ pub fn turn_tone(turn: &Turn) -> Tone {
     }
 }
 
-/// A line under [`STEP_HEADER`]. Much shares the last cell, which a narrow screen moves to a line of its own.
-pub fn step_entry(member: &Member, rollout: &Rollout, world: &World) -> Entry {
-    let [sync, health, operation, revision] = live_cells(member);
-    let padding = " ".repeat("Terminating".len().saturating_sub(operation.to_string().len()) + 1);
-    let mut rest = operation + padding + revision + "  ";
-    if let Some(entry) = &member.entry {
-        rest = rest + Tone::Dim.on(gist(&entry.message)) + "  ";
-    }
-    if member.row.is_none() || member.hold.is_some_and(Hold::lies_in_app) {
-        rest = rest + why(member, world);
-    }
-    let turn = turn_tone(member.turn()).on(member.turn().as_str());
-    entry(member, [name(member, rollout, world), turn, age_cell(member.since(), world), sync, health, rest])
+pub fn step_header() -> impl Iterator<Item = Title> {
+    let optional = LIVE_TITLES.into_iter().chain(["MESSAGE"]).map(Title::optional);
+    ["  APP", "TURN", "AGE"].map(Title::new).into_iter().chain(optional).chain([Title::new("WHY")])
 }
 
-pub fn apps_table(rollout: &Rollout, world: &World) -> Block {
+/// A line under [`step_header`].
+pub fn step_entry(member: &Member, rollout: &Rollout, world: &World) -> Entry {
+    let turn = turn_tone(member.turn()).on(member.turn().as_str()).calm();
+    let message = Tone::Dim.on(member.entry.as_ref().map_or("", |entry| gist(&entry.message)));
+    let is_its_own = member.row.is_none() || member.hold.is_some_and(Hold::lies_in_app);
+    let is_busy = member.hold.is_none() && member.step.is_some() && bearing(member, rollout, world).is_some();
+    let why = if is_its_own || is_busy { why(member, world) } else { Text::default() };
+    let cells = [name(member, rollout, world), turn, age_cell(member.since(), world)];
+    entry(member, cells.into_iter().chain(live_cells(member, world)).chain([message, why]))
+}
+
+pub fn apps_page(rollout: &Rollout, world: &World) -> Page {
     let has_steps = rollout.order == Order::Steps;
     let line = |member: &Member| {
         let is_waiting = bearing(member, rollout, world).is_none();
         let why = if is_waiting { Tone::Dim.on("waits for its turn") } else { why(member, world) };
-        let cells = [Some(name(member, rollout, world)), has_steps.then(|| step_cell(member.step))];
-        entry(member, cells.into_iter().flatten().chain(live_cells(member)).chain([why]))
+        let cells = [name(member, rollout, world)].into_iter().chain(has_steps.then(|| step_cell(member.step)));
+        entry(member, cells.chain(live_cells(member, world)).chain([why]))
     };
-    let header = ["  APP", "STEP", "SYNC", "HEALTH", "OPERATION", "REVISION", "WHY"];
-    Block::Table {
-        header: header.into_iter().filter(|&title| has_steps || title != "STEP").map(String::from).collect(),
-        entries: rollout.members().map(line).collect(),
-    }
+    let leading = ["  APP"].into_iter().chain(has_steps.then_some("STEP")).map(Title::new);
+    let mut page = Page::default();
+    page.table_under(
+        leading.chain(LIVE_TITLES.map(Title::optional)).chain([Title::new("WHY")]),
+        rollout.members().map(line),
+    );
+    page
 }
 
 fn entry(member: &Member, cells: impl IntoIterator<Item = Text>) -> Entry {
@@ -80,22 +84,16 @@ fn entry(member: &Member, cells: impl IntoIterator<Item = Text>) -> Entry {
 }
 
 fn name(member: &Member, rollout: &Rollout, world: &World) -> Text {
-    let mark = bearing(member, rollout, world).map_or(Tone::Dim.on("·"), |state| state.tone().on(state.symbol()));
-    mark + format!(" {}", member.name)
+    bearing(member, rollout, world).map_or(Tone::Dim.on("· ") + member.name.as_str(), |state| state.mark(&member.name))
 }
 
 fn why(member: &Member, world: &World) -> Text {
     if member.row.is_some() { member.why(world.now()).into() } else { Tone::Bad.on("never created") }
 }
 
-fn live_cells(member: &Member) -> [Text; 4] {
-    let cell = |column| member.row.as_ref().map_or(Cell::Empty, |row| row.cell(column));
-    let toned = |column| match cell(column) {
-        Cell::Toned(text, tone) => tone.on(text),
-        Cell::Marked(text, state) => state.tone().on(text),
-        other => other.value().as_ref().into(),
-    };
-    [toned("sync"), toned("health"), toned("operation"), Tone::Dim.on(member.revision())]
+fn live_cells(member: &Member, world: &World) -> [Text; 4] {
+    let cell = |column| member.row.as_ref().map(|row| row.cell(column).text(world.now()).calm()).unwrap_or_default();
+    [cell("sync"), cell("health"), cell("operation"), Tone::Dim.on(member.revision())]
 }
 
 /// An entry's message without the words that every one of them has.

@@ -30,7 +30,7 @@ fn apps(set: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
     if rollout.members().next().is_none() {
         return Ok(Page::note("The set has no apps. Its Generators tab shows what it would generate."));
     }
-    Ok(vec![members::apps_table(&rollout, world)].into())
+    Ok(members::apps_page(&rollout, world))
 }
 
 fn conditions(set: &Arc<Object>, _: &View, world: &World) -> Read<Page> {

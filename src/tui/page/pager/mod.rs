@@ -1,21 +1,17 @@
 //! The place in a page: its scroll, selection, marks and search.
 
+mod draw;
+
 use std::{collections::HashSet, ops::Range, sync::Arc};
 
 use itertools::Itertools;
-use ratatui::layout::Rect;
-use regex::{Regex, RegexBuilder};
-use unicode_width::UnicodeWidthStr;
+use regex::Regex;
 
 use super::Content;
 use crate::{
     layout::Line,
     model::{Entry, Page, Text, Tone},
-    tui::{
-        canvas::{Canvas, Click, Cut},
-        motion::Motion,
-        theme::Part,
-    },
+    tui::{input::search_pattern, motion::Motion},
 };
 
 #[derive(Default)]
@@ -31,6 +27,8 @@ pub struct Pager {
     /// Scroll to the selection once the height is known.
     reveal: bool,
     marks: HashSet<String>,
+    /// Whether marking is what the page is for, so that every entry has a box.
+    is_checklist: bool,
     search: Option<Regex>,
     found: Option<usize>,
 }
@@ -40,8 +38,14 @@ fn plain(line: &Line) -> String {
 }
 
 impl Pager {
-    /// The cells beside the text: a mark at the left, a gap and the scroll bar at the right.
-    pub const MARGINS: u16 = 3;
+    /// The cells beside the text: a mark or a box at the left, a gap and the scroll bar at the right.
+    pub fn margins(&self) -> u16 {
+        self.left_margin() + 2
+    }
+
+    fn left_margin(&self) -> u16 {
+        if self.is_checklist { 5 } else { 1 }
+    }
 
     /// Shows a new version, keeping the selection on its entry.
     pub fn set(&mut self, content: Arc<Content>) {
@@ -185,8 +189,9 @@ impl Pager {
         self.items().iter().filter(|entry| self.is_marked(entry)).collect()
     }
 
-    pub fn set_marks(&mut self, ids: impl IntoIterator<Item = String>) {
-        self.marks = ids.into_iter().collect();
+    /// Makes the page a checklist, with the entries of these ids ticked.
+    pub fn tick(&mut self, ids: impl IntoIterator<Item = String>) {
+        (self.marks, self.is_checklist) = (ids.into_iter().collect(), true);
     }
 
     /// Marks or unmarks the selected entry, if it is one that can be.
@@ -211,11 +216,7 @@ impl Pager {
 
     /// Goes to the first match from the top of the screen.
     pub fn search(&mut self, wanted: &str) {
-        self.search = RegexBuilder::new(&regex::escape(wanted))
-            .case_insensitive(true)
-            .build()
-            .ok()
-            .filter(|_| !wanted.is_empty());
+        self.search = search_pattern(wanted);
         self.found = None;
         self.next_match(true);
     }
@@ -242,53 +243,6 @@ impl Pager {
             (Some(_), Some(line), _) => Tone::Accent.on(format!("match on line {}", line + 1)),
             (None, _, 0) => Text::default(),
             (None, _, marked) => Tone::Strong.on(format!("{marked} marked")),
-        }
-    }
-
-    /// Without `focused`, the selection is not shown.
-    pub fn draw(&mut self, canvas: &mut Canvas, mut area: Rect, focused: bool) {
-        self.height = area.height.into();
-        if self.line_count() > 0 && std::mem::take(&mut self.reveal) {
-            self.show_selection();
-        }
-        self.top = self.top.min(self.last_top());
-        self.draw_scroll_bar(canvas, area.cut_right(1));
-        for ((at, line), mut place) in self.content.laid.lines.iter().enumerate().skip(self.top).zip(area.rows()) {
-            let (whole, margin) = (place, place.cut_left(1));
-            canvas.put(place, &line.spans);
-            if let Some((entry, lines)) = line.item.and_then(|item| self.items().get(item).zip(self.spans.get(item))) {
-                let (is_first, is_selected) = (at == lines.start, focused && line.item == self.selected);
-                if self.is_marked(entry) {
-                    canvas.write(margin, if is_first { "•" } else { "" }, Tone::Accent);
-                    canvas.paint(whole, Part::Marked);
-                }
-                // A whole finding in the selection's colours would drown the page.
-                match (is_selected, is_first) {
-                    (true, true) => canvas.paint(whole, Part::Selected),
-                    (true, false) => _ = canvas.write(margin, "│", Tone::Accent),
-                    (false, _) => {}
-                }
-                canvas.on_click(whole, Click::Line(at));
-            }
-            self.draw_matches(canvas, place, line);
-        }
-    }
-
-    fn draw_matches(&self, canvas: &mut Canvas, place: Rect, line: &Line) {
-        let Some(search) = &self.search else { return };
-        let words = plain(line);
-        for found in search.find_iter(&words) {
-            let mut rest = place;
-            rest.cut_left(words[..found.start()].width() as u16);
-            canvas.paint(rest.cut_left(found.as_str().width() as u16), Part::Match);
-        }
-    }
-
-    fn draw_scroll_bar(&self, canvas: &mut Canvas, mut track: Rect) {
-        if self.last_top() > 0 {
-            let thumb = (self.height * self.height / self.line_count()).max(1);
-            track.cut_top((self.height.saturating_sub(thumb) * self.top / self.last_top()) as u16);
-            track.cut_top(thumb as u16).rows().for_each(|cell| _ = canvas.write(cell, "┃", Tone::Dim));
         }
     }
 }
