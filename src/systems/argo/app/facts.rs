@@ -1,16 +1,16 @@
 //! What the list keeps of an Application.
 
-use std::num::NonZeroU32;
+use std::{mem::take, num::NonZeroU32};
 
-use itertools::Itertools;
-use serde::{Deserialize, de::IgnoredAny};
+use compact_str::CompactStringExt;
 
+use super::lean::Lean;
 use crate::{
     api::{
         Object,
         argo::{
-            Contents, Health, HealthStatus, HydratorStatus, Phase, REFRESH_ANNOTATION, Revisions,
-            SKIP_RECONCILE_ANNOTATION, Source, Spec, SyncState,
+            DEFAULT_PROJECT, Health, PARKED_BY_WINDOW, Phase, REFRESH_ANNOTATION, Revisions, SyncState, set::set_of,
+            skips_reconcile,
         },
     },
     model::{Cell, Column, Facts, Read, Shown, State, Str, Time, Tone},
@@ -54,6 +54,12 @@ pub struct AppFacts {
     pub revision: Str,
     /// Whether the latest operation ran at those revisions.
     pub ran_revision: bool,
+    /// Whether it is out of sync though its last two syncs both deployed what is wanted now. Known only in a set.
+    pub synced_in_vain: bool,
+    /// Whether a sync window holds its running operation.
+    pub is_parked: bool,
+    /// Equal for apps that follow the same branches, so that different revisions mean that one is behind.
+    pub tracked_refs: u64,
     /// How many resources await pruning, if that is all that keeps it out of sync.
     pub only_prunes: Option<NonZeroU32>,
     pub controller_namespace: Str,
@@ -67,120 +73,70 @@ pub struct AppFacts {
     pub images: Str,
 }
 
-/// Skips the resources, results and history, which are nine tenths of an Application.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Lean {
-    spec: Spec,
-    operation: Option<IgnoredAny>,
-    status: LeanStatus,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct LeanStatus {
-    sync: LeanSync,
-    health: HealthStatus,
-    conditions: Vec<IgnoredAny>,
-    operation_state: LeanOperation,
-    reconciled_at: Option<Time>,
-    summary: Contents,
-    controller_namespace: Str,
-    source_hydrator: HydratorStatus,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct LeanSync {
-    status: SyncState,
-    revision: Str,
-    revisions: Vec<Str>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct LeanOperation {
-    phase: Phase,
-    started_at: Option<Time>,
-    finished_at: Option<Time>,
-    sync_result: Revisions,
-}
-
 impl AppFacts {
     pub fn read(object: &Object) -> Read<Self> {
-        let Lean { spec, operation, status } = object.parse_as()?;
-        let LeanSync { status: sync, revision, revisions } = status.sync;
-        let compared = Revisions { revision, revisions };
-        let set = object.meta.controller().filter(|owner| owner.kind == "ApplicationSet");
+        let Lean { spec, operation, mut status } = object.parse_as()?;
+
+        let compared =
+            Revisions { revision: take(&mut status.sync.revision), revisions: take(&mut status.sync.revisions) };
+        let (operation_state, set) = (&status.operation_state, set_of(&object.meta));
+        let ran_revision = !compared.all().is_empty() && compared.all() == operation_state.sync_result.all();
+        let is_out_of_sync = status.sync.status == SyncState::OutOfSync;
         Ok(Self {
-            only_prunes: (sync == SyncState::OutOfSync).then(|| only_prunes(object)).flatten(),
-            sync,
+            only_prunes: is_out_of_sync.then(|| status.only_prunes()).flatten(),
+            synced_in_vain: is_out_of_sync && ran_revision && set.is_some() && status.deployed_twice(&compared),
+            is_parked: operation.is_some() && operation_state.message.contains(PARKED_BY_WINDOW),
+            tracked_refs: spec.tracked_refs(),
+            ran_revision,
+            sync: status.sync.status,
             health: status.health.status,
             health_since: status.health.last_transition_time,
-            phase: status.operation_state.phase,
-            started_at: status.operation_state.started_at,
-            finished_at: status.operation_state.finished_at,
+            phase: operation_state.phase.clone(),
+            started_at: operation_state.started_at,
+            finished_at: operation_state.finished_at,
             has_operation: operation.is_some(),
             has_conditions: !status.conditions.is_empty(),
             is_refreshing: object.meta.annotation(REFRESH_ANNOTATION).is_some(),
             is_deleting: object.meta.deletion_timestamp.is_some(),
             auto_sync: spec.sync_policy.auto_sync().is_some(),
-            is_skipped: object
-                .meta
-                .annotation(SKIP_RECONCILE_ANNOTATION)
-                .is_some_and(|value| matches!(value, "1" | "t" | "T" | "true" | "True" | "TRUE")),
-            hydration_failed: status
-                .source_hydrator
-                .current_operation
-                .is_some_and(|hydration| hydration.phase == "Failed"),
+            is_skipped: skips_reconcile(&object.meta),
+            hydration_failed: status.source_hydrator.failure().is_some(),
             reconciled_at: status.reconciled_at,
-            revision: compared.all().join(",").into(),
-            ran_revision: !compared.all().is_empty() && compared.all() == status.operation_state.sync_result.all(),
+            revision: compared.all().join_compact(","),
+
             controller_namespace: status.controller_namespace,
-            project: spec.project().into(),
-            set: set.map(|owner| owner.name.clone()).unwrap_or_default(),
-            repo: spec.synced_sources().iter().map(Source::repo_url).unique().join(",").into(),
-            images: status.summary.images.join(",").into(),
+            set: set.cloned().unwrap_or_default(),
+            repo: spec.repos(),
+            project: if spec.project.is_empty() { DEFAULT_PROJECT.into() } else { spec.project },
+            images: status.summary.images.join_compact(","),
             cluster: if spec.destination.name.is_empty() { spec.destination.server } else { spec.destination.name },
             destination: spec.destination.namespace,
         })
     }
 
-    /// Whether these facts are all there is to know: the app is at rest, or has merely drifted.
-    pub(super) fn tell_all(&self) -> bool {
+    /// Whether, health aside, these facts are all there is to know: the app is at rest, or has merely drifted.
+    pub(super) fn is_quiet(&self) -> bool {
         let is_busy = self.has_operation || self.is_deleting || !matches!(self.phase, Phase::Succeeded | Phase::Absent);
-        let has_fault =
-            self.has_conditions || self.hydration_failed || !matches!(self.health, Health::Healthy | Health::Absent);
         let is_up_to_auto_sync = self.auto_sync && self.sync == SyncState::OutOfSync;
-        !(is_busy || has_fault || is_up_to_auto_sync)
+        !(is_busy || self.has_conditions || self.hydration_failed || is_up_to_auto_sync)
+    }
+
+    pub fn is_syncing(&self) -> bool {
+        self.has_operation || matches!(self.phase, Phase::Running | Phase::Terminating)
+    }
+
+    pub fn is_synced_and_healthy(&self) -> bool {
+        self.sync == SyncState::Synced && self.health == Health::Healthy
+    }
+
+    pub fn cannot_be_compared(&self) -> bool {
+        self.sync == SyncState::Unknown && self.has_conditions
     }
 
     /// When its operation or its health last changed.
     pub(super) fn last_change(&self) -> Option<Time> {
         if self.has_operation { self.started_at } else { self.finished_at.max(self.health_since) }
     }
-}
-
-/// A second pass, which only an app that is out of sync needs.
-fn only_prunes(object: &Object) -> Option<NonZeroU32> {
-    #[derive(Deserialize)]
-    struct Listing {
-        status: Resources,
-    }
-    #[derive(Deserialize)]
-    struct Resources {
-        resources: Vec<Listed>,
-    }
-    #[derive(Default, Deserialize)]
-    #[serde(default, rename_all = "camelCase")]
-    struct Listed {
-        status: SyncState,
-        requires_pruning: bool,
-    }
-
-    let resources = object.parse_as::<Listing>().ok()?.status.resources;
-    let mut differing = resources.iter().filter(|each| each.status == SyncState::OutOfSync);
-    NonZeroU32::new(differing.try_fold(0, |count, each| each.requires_pruning.then_some(count + 1))?)
 }
 
 impl Facts for AppFacts {

@@ -3,23 +3,20 @@
 //! An entry cannot say: it has no failed state, and a running or failed sync sits in Pending as well as in
 //! Progressing. So each verdict rests on the live app.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 
 use super::{
     controllers::Controllers,
     member::Member,
-    patience::{TO_ACT, TO_SETTLE, has_lasted, is_over},
-    rollout::{Machine, Rollout, Step, is_deployed},
+    patience::{TO_ACT, TO_SETTLE},
+    rollout::{Machine, Rollout, Step},
 };
 use crate::{
-    api::argo::{Application, Health, Phase, SyncState, set::Turn},
+    api::argo::{Health, Phase, SyncState, set::Turn},
     model::Time,
     systems::argo::app::AppFacts,
     world::World,
 };
-
-/// How many whole Applications one verdict may read.
-const MOST_READS: usize = 10;
 
 /// Sorts the more telling cause first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -55,7 +52,17 @@ pub enum Hold {
 impl Hold {
     /// Whether the app's own diagnosis explains it.
     pub fn lies_in_app(self) -> bool {
-        (Self::Broken..=Self::StillOutOfSync).contains(&self)
+        matches!(
+            self,
+            Self::Broken
+                | Self::CannotCompare
+                | Self::SyncFailed
+                | Self::SyncRepeats
+                | Self::LastSyncFailed
+                | Self::SyncStuck
+                | Self::Unhealthy
+                | Self::StillOutOfSync
+        )
     }
 }
 
@@ -68,7 +75,7 @@ pub fn judge(rollout: &mut Rollout, world: &World) {
         step,
         world,
         slots_taken,
-        reads: Cell::new(0),
+
         is_controller_down: OnceCell::new(),
         withholds_updates: OnceCell::new(),
     };
@@ -83,14 +90,6 @@ pub fn is_stuck_in_slot(member: &Member, world: &World) -> bool {
     member.turn().takes_slot() && member.state(world.now()).is_problem()
 }
 
-pub fn cannot_compare(app: &AppFacts) -> bool {
-    app.sync == SyncState::Unknown && app.has_conditions
-}
-
-pub fn is_syncing(app: &AppFacts) -> bool {
-    app.has_operation || matches!(app.phase, Phase::Running | Phase::Terminating)
-}
-
 /// When the app or its entry last moved.
 pub fn last_activity(member: &Member) -> Option<Time> {
     member.facts().and_then(|app| app.finished_at.max(app.health_since)).max(member.since())
@@ -101,7 +100,7 @@ struct Judge<'a> {
     step: &'a Step,
     world: &'a World<'a>,
     slots_taken: bool,
-    reads: Cell<usize>,
+
     is_controller_down: OnceCell<bool>,
     withholds_updates: OnceCell<bool>,
 }
@@ -117,11 +116,11 @@ impl Judge<'_> {
         if app.is_deleting {
             return self.is_troubled(member).then_some(Hold::Broken);
         }
-        if cannot_compare(app) {
+        if app.cannot_be_compared() {
             return Some(Hold::CannotCompare);
         }
         self.cycling(member, app).or_else(|| match member.turn() {
-            _ if is_syncing(app) => self.syncing(member, app),
+            _ if app.is_syncing() => self.syncing(member, app),
             _ if app.sync == SyncState::Synced => self.synced(member, app),
             Turn::Pending => self.unwritten(member),
             Turn::Progressing => self.out_of_sync(member, app),
@@ -148,10 +147,7 @@ impl Judge<'_> {
             return Some(if is_reissued { Hold::SyncRepeats } else { Hold::SyncFailed });
         }
         let is_fresh = app.finished_at.zip(member.since()).is_none_or(|(ended, since)| since - ended < TO_ACT);
-        if is_fresh
-            && self.reads.replace(self.reads.get() + 1) < MOST_READS
-            && synced_in_vain(&*member.app(self.world)?)
-        {
+        if is_fresh && app.synced_in_vain {
             return Some(Hold::StillOutOfSync);
         }
         let goes_round = self.rollout.timeline.laps(&member.name) >= 2 && app.phase != Phase::Succeeded;
@@ -166,8 +162,8 @@ impl Judge<'_> {
             Phase::Running | Phase::Terminating => return self.is_troubled(member).then_some(Hold::SyncStuck),
             // A sync by hand leaves no time to count from.
             _ if member.turn() != &Turn::Pending => false,
-            Phase::Absent => is_over(member.since(), TO_ACT, self.world),
-            _ => has_lasted(last_activity(member), TO_ACT, self.world),
+            Phase::Absent => self.world.is_past_grace(member.since(), TO_ACT),
+            _ => self.world.has_lasted(last_activity(member), TO_ACT),
         };
         (is_late || is_down()).then_some(Hold::NotPickedUp)
     }
@@ -178,16 +174,16 @@ impl Judge<'_> {
             Health::Progressing if app.phase.is_failure() || !self.is_troubled(member) => return None,
             Health::Healthy if is_old && app.phase.is_failure() => Hold::LastSyncFailed,
             Health::Healthy if is_old && waits_for_other_revision(member, app) => {
-                return has_lasted(last_activity(member), TO_ACT, self.world).then_some(Hold::StaleTarget);
+                return self.world.has_lasted(last_activity(member), TO_ACT).then_some(Hold::StaleTarget);
             }
             Health::Healthy => return None,
             _ => Hold::Unhealthy,
         };
-        is_over(last_activity(member), TO_SETTLE, self.world).then_some(hold)
+        self.world.is_past_grace(last_activity(member), TO_SETTLE).then_some(hold)
     }
 
     fn unwritten(&self, member: &Member) -> Option<Hold> {
-        if !is_over(last_activity(member), TO_SETTLE, self.world) {
+        if !self.world.is_past_grace(last_activity(member), TO_SETTLE) {
             None
         } else if *self
             .withholds_updates
@@ -200,7 +196,7 @@ impl Judge<'_> {
     }
 
     fn out_of_sync(&self, member: &Member, app: &AppFacts) -> Option<Hold> {
-        if self.rollout.machine == Machine::ByDrift || !is_over(last_activity(member), TO_SETTLE, self.world) {
+        if self.rollout.machine == Machine::ByDrift || !self.world.is_past_grace(last_activity(member), TO_SETTLE) {
             None
         } else if has_new_revision(member, app) {
             (!self.rollout.is_refreshing()).then_some(Hold::NewRevision)
@@ -217,16 +213,5 @@ pub fn has_new_revision(member: &Member, app: &AppFacts) -> bool {
 }
 
 fn waits_for_other_revision(member: &Member, app: &AppFacts) -> bool {
-    member.turn() == &Turn::Pending && is_deployed(app) && has_new_revision(member, app)
-}
-
-/// Whether the last two syncs both deployed what is wanted now.
-fn synced_in_vain(app: &Application) -> bool {
-    let sync = &app.status.sync;
-    let wanted = app.status.history.iter().rev().take_while(|deployed| {
-        deployed.revisions.all() == sync.revisions.all()
-            && deployed.source == sync.compared_to.source
-            && deployed.sources == sync.compared_to.sources
-    });
-    wanted.count() >= 2
+    member.turn() == &Turn::Pending && app.is_synced_and_healthy() && has_new_revision(member, app)
 }

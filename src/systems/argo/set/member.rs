@@ -2,21 +2,14 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
-
 use super::hold::Hold;
 use crate::{
-    api::{
-        Live,
-        argo::{
-            Application,
-            set::{AppEntry, Turn},
-        },
+    api::argo::{
+        set::{AppEntry, Turn},
+        short_revisions,
     },
     model::{Ref, Row, State, Str, Time},
     systems::argo::app::AppFacts,
-    text,
-    world::World,
 };
 
 pub struct Member {
@@ -69,7 +62,7 @@ impl Member {
 
     /// The revisions last compared, shortened.
     pub fn revision(&self) -> String {
-        self.facts().iter().flat_map(|app| app.revision.split(',')).map(text::short_revision).join(",")
+        short_revisions(self.facts().iter().flat_map(|app| app.revision.split(',')))
     }
 
     /// The app's own state.
@@ -80,11 +73,6 @@ impl Member {
     /// The app's own line of why.
     pub fn why(&self, now: Time) -> String {
         self.row.as_ref().map(|row| row.why(now).into_owned()).unwrap_or_default()
-    }
-
-    /// The whole Application, for the few that a verdict turns on.
-    pub fn app(&self, world: &World) -> Option<Live<Application>> {
-        world.object(self.key()?).ok()??.typed().ok()
     }
 }
 
