@@ -25,7 +25,7 @@ use stage::Stage;
 use crate::{
     model::{Link, Ref, Time},
     offline::{self, Store},
-    systems::argo::set,
+    systems::argo::{APPLICATION_SET, set},
     world::Options,
 };
 
@@ -60,7 +60,7 @@ pub fn opening() -> Link {
 }
 
 fn held_set() -> Ref {
-    stage::key(argo::SET, argo::NAMESPACE, "checkout")
+    stage::key(APPLICATION_SET, argo::NAMESPACE, "checkout")
 }
 
 /// The pretend remote clusters, all of which the one store plays.

@@ -111,6 +111,7 @@ impl Settings {
     }
 
     /// Settings from the text of a `config.toml`, with nowhere to save.
+    #[cfg(test)]
     pub fn parse(text: &str) -> Result<Self, Error> {
         Self::from_entries(&document::parse("config.toml", text.as_bytes())?)
     }

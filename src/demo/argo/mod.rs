@@ -19,18 +19,15 @@ use super::{
 use crate::{
     api::{
         Live, Object, Typed,
-        argo::Application,
+        argo::{Application, HOOK_ANNOTATION, RESOURCES_FINALIZER, TRACKING_ANNOTATION},
         core::{ConfigMap, DEPLOYMENT, JOB},
     },
     model::{Str, Type},
+    systems::argo::APPLICATION_SET,
 };
 
 pub const NAMESPACE: &str = "argocd";
-pub const SET: Type = Type::known("argoproj.io", "ApplicationSet");
 
-const TRACKING: &str = "argocd.argoproj.io/tracking-id";
-const HOOK: &str = "argocd.argoproj.io/hook";
-const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 /// The kinds that the story's repositories hold.
 const MANAGED: [Type; 6] = [
     ConfigMap::TYPE,
@@ -56,7 +53,7 @@ struct Managed {
 
 impl Controllers {
     pub fn tick(&mut self, stage: &Stage, git: &Git) {
-        for set in stage.list(SET, NAMESPACE) {
+        for set in stage.list(APPLICATION_SET, NAMESPACE) {
             if self.resync.is_due(stage.now, &set, &stage.owned_by(&set, Application::TYPE)) {
                 set::reconcile(stage, &set);
             }
@@ -83,7 +80,7 @@ impl Controllers {
 
 impl Managed {
     fn all(stage: &Stage) -> impl Iterator<Item = Self> + use<> {
-        let owner = |object: &Object| object.meta.annotation(TRACKING)?.split(':').next().map(Str::from);
+        let owner = |object: &Object| object.meta.annotation(TRACKING_ANNOTATION)?.split(':').next().map(Str::from);
         let objects = MANAGED.into_iter().flat_map(|ty| stage.list(ty, ""));
         let mut live = objects.into_group_map_by(|object| owner(object));
         let apps =
@@ -102,7 +99,10 @@ impl Managed {
             let namespace =
                 if key.namespace.is_empty() { &self.app.spec.destination.namespace } else { &key.namespace };
             let mark = format!("{}:{}/{}:{namespace}/{}", self.app.name(), key.ty.group, key.ty.kind, key.name);
-            merged(manifest.clone(), &json!({"metadata": {"namespace": namespace, "annotations": {TRACKING: mark}}}))
+            merged(
+                manifest.clone(),
+                &json!({"metadata": {"namespace": namespace, "annotations": {TRACKING_ANNOTATION: mark}}}),
+            )
         };
         commit.manifests.iter().map(place).collect()
     }
@@ -119,7 +119,7 @@ pub fn request_sync(stage: &Stage, app: &Object, initiator: Value, prune: bool) 
 /// The cascade: the app goes once its resources have.
 fn finalize(stage: &Stage, Managed { app, live }: &Managed) {
     let (ours, others): (Vec<_>, Vec<_>) =
-        app.meta().finalizers.iter().partition(|finalizer| finalizer.starts_with(FINALIZER));
+        app.meta().finalizers.iter().partition(|finalizer| finalizer.starts_with(RESOURCES_FINALIZER));
     match (ours.is_empty(), live.is_empty()) {
         (true, _) => {}
         (false, true) => drop(stage.patch(&app.object, json!({"metadata": {"finalizers": others}}))),
@@ -128,7 +128,7 @@ fn finalize(stage: &Stage, Managed { app, live }: &Managed) {
 }
 
 fn is_hook(manifest: &Value) -> bool {
-    manifest["metadata"]["annotations"][HOOK].is_string()
+    manifest["metadata"]["annotations"][HOOK_ANNOTATION].is_string()
 }
 
 /// How Argo CD names an object in a status.

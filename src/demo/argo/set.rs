@@ -5,13 +5,16 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
-use super::{FINALIZER, NAMESPACE, request_sync, resource_id};
+use super::{NAMESPACE, request_sync, resource_id};
 use crate::{
-    api::{Object, Selector, Typed, argo::Application, core::Secret},
+    api::{
+        Object, Selector, Typed,
+        argo::{Application, RESOURCES_FINALIZER, set::SET_REFRESH_ANNOTATION},
+        core::Secret,
+    },
     demo::stage::{Stage, body, fill, items, merged, owners, word},
 };
 
-const REFRESH: &str = "argocd.argoproj.io/application-set-refresh";
 const GENERATED: &str = "All applications have been generated successfully";
 
 type Parameters = Map<String, Value>;
@@ -64,8 +67,11 @@ pub fn reconcile(stage: &Stage, set: &Object) {
         same.cloned().unwrap_or_else(fresh)
     };
     status["conditions"] = conditions.into_iter().map(condition).collect();
-    let metadata =
-        if set.meta.annotation(REFRESH).is_some() { json!({"annotations": {REFRESH: null}}) } else { json!({}) };
+    let metadata = if set.meta.annotation(SET_REFRESH_ANNOTATION).is_some() {
+        json!({"annotations": {SET_REFRESH_ANNOTATION: null}})
+    } else {
+        json!({})
+    };
     stage.patch(set, json!({"metadata": metadata, "status": status}));
 }
 
@@ -87,7 +93,7 @@ fn generate(stage: &Stage, generator: &Value) -> Vec<Parameters> {
 }
 
 fn application(set: &Object, rendered: Value, is_rolling: bool) -> Value {
-    let metadata = json!({"namespace": NAMESPACE, "finalizers": [FINALIZER], "ownerReferences": owners(set)});
+    let metadata = json!({"namespace": NAMESPACE, "finalizers": [RESOURCES_FINALIZER], "ownerReferences": owners(set)});
     let mut app =
         merged(rendered, &json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": metadata}));
     if is_rolling {

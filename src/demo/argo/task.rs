@@ -2,15 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::{HOOK, Managed, images, is_hook, resource_id};
+use super::{Managed, images, is_hook, resource_id};
 use crate::{
-    api::argo::{Health, ResourceId, SyncOperation},
+    api::argo::{HOOK_ANNOTATION, HOOK_POLICY_ANNOTATION, Health, ResourceId, SyncOperation},
     demo::stage::{Stage, body, key_of, merged, word},
     model::Ref,
     systems::argo::health::assess,
 };
 
-const DELETE_POLICY: &str = "argocd.argoproj.io/hook-delete-policy";
 const PHASES: [&str; 3] = ["PreSync", "Sync", "PostSync"];
 
 #[derive(Clone, Copy, PartialEq, strum::IntoStaticStr)]
@@ -60,7 +59,7 @@ impl Task {
     }
 
     pub fn phase(&self) -> &str {
-        self.manifest["metadata"]["annotations"][HOOK].as_str().unwrap_or("Sync")
+        self.manifest["metadata"]["annotations"][HOOK_ANNOTATION].as_str().unwrap_or("Sync")
     }
 
     /// What an operation says while it waits for this task.
@@ -116,7 +115,7 @@ impl Task {
     }
 
     pub fn delete_if(&self, stage: &Stage, policy: &str) {
-        if word(&self.manifest["metadata"]["annotations"][DELETE_POLICY]).contains(policy) {
+        if word(&self.manifest["metadata"]["annotations"][HOOK_POLICY_ANNOTATION]).contains(policy) {
             stage.store.delete(&self.key);
         }
     }

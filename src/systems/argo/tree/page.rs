@@ -14,7 +14,7 @@ use crate::{
     api::{
         Object, Typed,
         argo::{Health, ResourceId, ResourceStatus, SYNC_OPTIONS_ANNOTATION},
-        core::Pod,
+        core::{Pod, Workload},
     },
     model::{Action, Chosen, Entry, LogSource, Offer, Page, Read, SyncChoices, Text, Title, Tone, Unread, View},
     systems::{
@@ -74,7 +74,7 @@ fn drop_history(node: &mut Node) {
         "ControllerRevision" => true,
         "ReplicaSet" => {
             let wants_none =
-                |live: &Arc<Object>| live.parse_as::<Value>().is_ok_and(|set| set["spec"]["replicas"] == 0);
+                |live: &Arc<Object>| live.decode::<Workload>().is_ok_and(|set| set.spec.replicas == Some(0));
             child.children.is_empty() && child.live.is_some_and(wants_none)
         }
         _ => false,
@@ -171,8 +171,7 @@ impl Line<'_> {
 
     fn offers(&self, survey: &Survey) -> Vec<Offer> {
         let (app, id) = (survey.app.key(), &self.node.id);
-        let ResourceId { group, kind, namespace, name } = id.clone();
-        let resources = vec![Chosen { group, kind, namespace: Some(namespace), name }];
+        let resources = vec![Chosen::from(id)];
         let own = self.node.managed.filter(|it| !it.hook).map(|_| match self.awaits_pruning() {
             true => Offer::new(format!("Prune {id}"), app.clone(), Action::Prune { resources }),
             false => Offer::new(

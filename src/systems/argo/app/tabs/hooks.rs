@@ -12,12 +12,12 @@ use crate::{
     model::{Action, Block, Entry, Link, Offer, Page, Read, State, Text, Title, Tone, Unread, View},
     systems::{
         argo::app::{
-            Case, Depth,
+            Case,
             findings::remaining_events,
             hooks::{Attempt, Course, Origin, Run, Scope, Step, attempts, log_of, log_text},
             phase_state,
         },
-        shared::unread_note,
+        shared::{Depth, unread_note},
     },
     text,
     world::World,

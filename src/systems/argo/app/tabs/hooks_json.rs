@@ -7,9 +7,12 @@ use serde_json::{Value, json};
 use crate::{
     api::Object,
     model::Read,
-    systems::argo::app::{
-        Case, Depth,
-        hooks::{Attempt, Course, Origin, Run, Scope, Step, attempts, log_of, log_text},
+    systems::{
+        argo::app::{
+            Case,
+            hooks::{Attempt, Course, Origin, Run, Scope, Step, attempts, log_of, log_text},
+        },
+        shared::Depth,
     },
     text,
     world::World,

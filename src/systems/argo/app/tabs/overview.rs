@@ -13,9 +13,9 @@ use crate::{
     systems::{
         argo::{
             APPLICATION_SET,
-            app::{AppFacts, Case, Depth, findings, health_tone, phase_state, sync_tone, tracking},
+            app::{AppFacts, Case, findings, health_tone, phase_state, sync_tone, tracking},
         },
-        shared::unread_note,
+        shared::{Depth, unread_note},
     },
     text,
     world::World,

@@ -19,10 +19,10 @@ use crate::{
                 hold::Hold,
                 member::{Member, keys},
                 plans::{blocker_offer, sync_offer},
-                rollout::{Depth, Order, Rollout, Step},
+                rollout::{Order, Rollout, Step},
             },
         },
-        shared::age_cell,
+        shared::{Depth, age_cell},
     },
     text,
     world::World,
@@ -59,7 +59,7 @@ impl Focus {
 }
 
 pub fn show(set: &Arc<Object>, view: &View, world: &World) -> Read<Page> {
-    let rollout = &Rollout::read(set, Depth::Page, world)?;
+    let rollout = &Rollout::read(set, Depth::Full, world)?;
     let mut page = Page::default();
     match view.focus.as_deref().and_then(Focus::parse) {
         Some(Focus::Diff(number)) => return diff::folded(&keys(members_of(rollout, number)), view, world),

@@ -10,12 +10,15 @@ use std::sync::Arc;
 use super::{
     Standing,
     findings::Diagnosis,
-    rollout::{Depth, Rollout, Set},
+    rollout::{Rollout, Set},
 };
 use crate::{
     api::{Condition, Object, Truth},
     model::{Page, Read, State, Text, View},
-    systems::{Tab, shared::conditions_page},
+    systems::{
+        Tab,
+        shared::{Depth, conditions_page},
+    },
     text,
     world::World,
 };
@@ -26,7 +29,7 @@ pub const APPS: Tab = Tab::new("Apps", apps);
 pub const CONDITIONS: Tab = Tab::new("Conditions", conditions);
 
 fn apps(set: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
-    let rollout = Rollout::read(set, Depth::Page, world)?;
+    let rollout = Rollout::read(set, Depth::Full, world)?;
     if rollout.members().next().is_none() {
         return Ok(Page::note("The set has no apps. Its Generators tab shows what it would generate."));
     }

@@ -6,14 +6,17 @@ use super::{board, headline};
 use crate::{
     api::{Object, argo::set::SET_REFRESH_ANNOTATION},
     model::{Entry, Link, Page, Read, Unread, View},
-    systems::argo::{
-        app,
-        set::{
-            controllers::Controllers,
-            findings::{self, Diagnosis},
-            rollout::{Depth, Machine, Order, Rollout, Set},
-            row::generator_kinds,
+    systems::{
+        argo::{
+            app,
+            set::{
+                controllers::Controllers,
+                findings::{self, Diagnosis},
+                rollout::{Machine, Order, Rollout, Set},
+                row::generator_kinds,
+            },
         },
+        shared::Depth,
     },
     text,
     world::World,
@@ -23,7 +26,7 @@ pub fn show(object: &Arc<Object>, _: &View, world: &World) -> Read<Page> {
     let set: Set = object.typed()?;
     let mut page = Page::default();
     let mut machine = None;
-    match Rollout::read(object, Depth::Page, world) {
+    match Rollout::read(object, Depth::Full, world) {
         Ok(rollout) => {
             let diagnosis = Diagnosis::of(&rollout, world);
             if diagnosis.lead().is_none() {

@@ -7,17 +7,20 @@ use serde_json::{Value, json};
 use crate::{
     api::Object,
     model::Read,
-    systems::argo::set::{
-        findings::Diagnosis,
-        member::Member,
-        rollout::{Depth, Rollout, Step},
+    systems::{
+        argo::set::{
+            findings::Diagnosis,
+            member::Member,
+            rollout::{Rollout, Step},
+        },
+        shared::Depth,
     },
     text,
     world::World,
 };
 
 pub fn json(set: &Arc<Object>, world: &World) -> Read<Value> {
-    let rollout = Rollout::read(set, Depth::Page, world)?;
+    let rollout = Rollout::read(set, Depth::Full, world)?;
     let diagnosis = Diagnosis::of(&rollout, world);
     Ok(json!({
         "summary": diagnosis.progress().line,
