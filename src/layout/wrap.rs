@@ -36,13 +36,15 @@ pub fn fit(spans: Vec<Span>, width: usize) -> Vec<Span> {
     fitted
 }
 
-/// Safe lines, broken between words where possible. A state's symbol or a next step's arrow keeps a margin to itself.
+/// Safe lines, broken between words where possible. A state's symbol, a bullet or an arrow keeps a margin to itself.
 pub fn wrap(text: &Text, width: usize) -> Vec<Vec<Span>> {
-    let sign = format!("{} ", State::marking(&text.0).map_or("→", State::symbol));
-    match text.0.split_first().and_then(|(first, rest)| Some((first.tone, first.text.strip_prefix(&sign)?, rest))) {
-        Some((tone, words, rest)) if width > 2 => {
-            indented(tone.on(sign).0, break_up(&(tone.on(words) + Text(rest.to_vec())), width - 2, true))
-        }
+    let signed = text.0.split_first().and_then(|(first, rest)| {
+        let (sign, words) = first.text.split_once(' ')?;
+        let is_sign = matches!(sign, "·" | "→") || State::marking(&text.0).is_some();
+        is_sign.then(|| (first.tone.on(format!("{sign} ")), first.tone.on(words) + Text(rest.to_vec())))
+    });
+    match signed {
+        Some((sign, words)) if width > 2 => indented(sign.0, break_up(&words, width - 2, true)),
         _ => break_up(text, width, true),
     }
 }

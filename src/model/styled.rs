@@ -108,6 +108,10 @@ impl Text {
         self.0.iter().all(|span| span.text.is_empty())
     }
 
+    pub fn bullet(item: impl Into<Self>) -> Self {
+        Tone::Dim.on("· ") + item
+    }
+
     /// What to do next, behind an arrow.
     pub fn next_step(step: &str) -> Self {
         Tone::Accent.on(format!("→ {step}"))

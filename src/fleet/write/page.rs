@@ -24,8 +24,8 @@ impl Preview {
         let change = self
             .change
             .iter()
-            .map(|change| marked(State::Attention, format!("Not sent, because {change}. Check it again.")));
-        let notes: Vec<_> = change.chain(self.unrunnable.iter().map(|why| marked(State::Attention, why))).collect();
+            .map(|change| State::Attention.mark(format!("Not sent, because {change}. Check it again.")));
+        let notes: Vec<_> = change.chain(self.unrunnable.iter().map(|why| State::Attention.mark(why))).collect();
         match &*self.items {
             [only] => one(&mut page, notes, only),
             _ => many(&mut page, notes, self),
@@ -34,20 +34,16 @@ impl Preview {
     }
 }
 
-fn marked(state: State, sentence: impl Into<String>) -> Entry {
-    Entry::new([state.tone().on(state.symbol()), state.tone().on(sentence)])
-}
-
-fn one(page: &mut Page, mut lines: Vec<Entry>, item: &Item) {
+fn one(page: &mut Page, mut lines: Vec<Text>, item: &Item) {
     let Ok(plan) = &item.plan else {
-        lines.extend(item.obstacles().into_iter().map(|why| marked(State::Unknown, why)));
-        return page.table(&[], lines);
+        lines.extend(item.obstacles().into_iter().map(|why| State::Unknown.mark(why)));
+        return lines.into_iter().for_each(|line| page.paragraph(line));
     };
-    lines.extend(plan.refusals.iter().map(|why| marked(State::Failed, why)));
-    lines.extend(plan.unknowns.iter().map(|why| marked(State::Unknown, why)));
-    lines.extend(plan.effects.iter().map(|effect| Entry::field("·", effect)));
-    lines.extend(own_warnings(plan).map(|warning| marked(State::Attention, warning)));
-    page.table(&[], lines);
+    lines.extend(plan.refusals.iter().map(|why| State::Failed.mark(why)));
+    lines.extend(plan.unknowns.iter().map(|why| State::Unknown.mark(why)));
+    lines.extend(plan.effects.iter().map(|effect| Text::bullet(effect)));
+    lines.extend(own_warnings(plan).map(|warning| State::Attention.mark(warning)));
+    lines.into_iter().for_each(|line| page.paragraph(line));
     deletions(page, plan.deletes.iter().map(|deletion| (None, deletion)));
     page.blocks.extend(plan.details.iter().cloned());
 }
@@ -58,15 +54,15 @@ fn own_warnings(plan: &Plan) -> impl Iterator<Item = &String> {
     plan.warnings.iter().filter(move |warning| !dangers.iter().any(|danger| warning.contains(danger)))
 }
 
-fn many(page: &mut Page, mut lines: Vec<Entry>, preview: &Preview) {
+fn many(page: &mut Page, mut lines: Vec<Text>, preview: &Preview) {
     let with = |verdict| preview.items.iter().filter(move |item| item.verdict() == verdict);
     let (allowed, all) =
         (text::count(with(Verdict::Allowed).count()), text::plural(preview.items.len(), preview.noun()));
-    lines.push(Entry::field("·", format!("{allowed} of {all} can go ahead.")));
+    lines.push(Text::bullet(format!("{allowed} of {all} can go ahead.")));
     let warnings =
         preview.viable().flat_map(|plan| own_warnings(plan).map(|warning| (warning.clone(), &plan.target.name)));
     lines.extend(folded(warnings, State::Attention));
-    page.table(&[], lines);
+    lines.into_iter().for_each(|line| page.paragraph(line));
     for (verdict, heading, state) in
         [(Verdict::Refused, "Refused", State::Failed), (Verdict::Unknown, "Skipped unless overridden", State::Unknown)]
     {
@@ -89,13 +85,13 @@ fn nameless_title(plan: &Plan) -> String {
 }
 
 /// Each distinct sentence once, with everyone that it is said of.
-fn folded<Name: std::fmt::Display>(said: impl Iterator<Item = (String, Name)>, state: State) -> Vec<Entry> {
+fn folded<Name: std::fmt::Display>(
+    said: impl Iterator<Item = (String, Name)>,
+    state: State,
+) -> impl Iterator<Item = Text> {
     let groups =
         said.into_group_map().into_iter().map(|(sentence, names)| (names.iter().join(", "), sentence)).sorted();
-    let line = |(names, sentence)| {
-        Entry::new([state.tone().on(state.symbol()), state.tone().on(sentence) + Tone::Dim.on(format!(" ({names})"))])
-    };
-    groups.map(line).collect()
+    groups.map(move |(names, sentence)| state.mark(sentence) + Tone::Dim.on(format!(" ({names})")))
 }
 
 fn deletions<'a>(page: &mut Page, deletes: impl Iterator<Item = (Option<&'a str>, &'a Deletion)>) {
@@ -105,12 +101,15 @@ fn deletions<'a>(page: &mut Page, deletes: impl Iterator<Item = (Option<&'a str>
         Entry::new([Tone::Removed.on(format!("- {object}")), Tone::Dim.on(place), danger])
     };
     let entries = deletes.sorted_by_key(|(_, deletion)| deletion.danger.is_none()).map(entry).collect_vec();
-    section(page, "Deletes", entries.len(), entries);
+    if !entries.is_empty() {
+        page.heading(format!("Deletes ({})", text::count(entries.len())));
+        page.table(&[], entries);
+    }
 }
 
-fn section(page: &mut Page, heading: &str, count: usize, entries: Vec<Entry>) {
+fn section(page: &mut Page, heading: &str, count: usize, lines: impl Iterator<Item = Text>) {
     if count > 0 {
         page.heading(format!("{heading} ({})", text::count(count)));
-        page.table(&[], entries);
+        lines.for_each(|line| page.paragraph(line));
     }
 }

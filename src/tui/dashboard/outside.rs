@@ -3,12 +3,12 @@
 use std::{
     io,
     path::Path,
-    process::{Command, ExitStatus, Stdio},
+    process::{Command, ExitStatus},
 };
 
 use itertools::Itertools;
 
-use super::{Dashboard, Effect};
+use super::{Dashboard, Effect, Outcome};
 use crate::{
     fleet::recording,
     model::{Location, Ref, State},
@@ -16,8 +16,6 @@ use crate::{
     text,
     tui::{editor::Handover, job::Job, screen::Screen},
 };
-
-const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
 
 impl Dashboard {
     pub(super) fn copy(&mut self) {
@@ -38,14 +36,11 @@ impl Dashboard {
             return self.complain(format!("{target} has no page in a web UI."));
         };
         self.look_up(target, "the web address", web_url, |dashboard, url| {
-            let opened = tokio::process::Command::new(OPENER)
-                .arg(&url)
-                .stdin(Stdio::null())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .spawn();
-            dashboard.say(format!("{} {url}", if opened.is_ok() { "Opened and copied" } else { "Copied" }));
-            dashboard.effects.push(Effect::Copy(url));
+            dashboard.effects.push(Effect::Copy(url.clone()));
+            dashboard.errand = Some(Job::blocking(&dashboard.services.wake, |_| -> Outcome {
+                let done = if open::that_detached(&url).is_ok() { "Opened and copied" } else { "Copied" };
+                Box::new(move |dashboard| dashboard.say(format!("{done} {url}")))
+            }));
         });
     }
 

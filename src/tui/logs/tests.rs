@@ -96,7 +96,7 @@ async fn a_search_finds_text_across_colours_and_deep_in_a_long_line() {
     let is_marked = |x| screen.buffer[(x, 1)].modifier.contains(Modifier::REVERSED);
     assert!((1..9).all(is_marked) && !is_marked(9));
     screen.after(Command::NextMatch);
-    screen.shows(" deadlock").await;
+    screen.shows("deadlock").await;
     screen.after(Command::Wrap);
     screen.viewer.search(" deadlock");
     screen.shows("x deadlock").await;

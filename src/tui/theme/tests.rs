@@ -10,7 +10,8 @@ fn themes(settings: &str, depth: Depth) -> Themes {
 }
 
 fn linear(color: Color) -> [f64; 3] {
-    depth::rgb(color).unwrap().map(|part| match f64::from(part) / 255.0 {
+    let anstyle::RgbColor(red, green, blue) = depth::rgb(color).unwrap();
+    [red, green, blue].map(|part| match f64::from(part) / 255.0 {
         part @ ..0.04045 => part / 12.92,
         part => ((part + 0.055) / 1.055).powf(2.4),
     })
@@ -82,7 +83,7 @@ fn a_frame_holds_only_what_the_terminal_can_show() {
     let colors = |depth| finished("theme = 'nord'", depth).content.into_iter().flat_map(|cell| [cell.fg, cell.bg]);
     assert!(colors(Depth::TrueColor).all(|color| matches!(color, Color::Rgb(..))));
     assert!(colors(Depth::Indexed).all(|color| matches!(color, Color::Indexed(16..))));
-    assert!(colors(Depth::Basic).all(|color| depth::rgb(color).is_none()));
+    assert!(colors(Depth::Basic).all(|color| !matches!(color, Color::Rgb(..) | Color::Indexed(16..))));
     assert!(colors(Depth::None).all(|color| color == Color::Reset));
     assert_eq!(finished("theme = 'nord'", Depth::Basic)[(3, 0)].fg, Color::Red);
     assert!(finished("theme = 'nord'", Depth::None)[(10, 1)].modifier.contains(Modifier::REVERSED));

@@ -106,7 +106,7 @@ fn a_refresh_needs_no_dialog_and_read_only_stops_it() {
     let cart = scene.create(&drifted("cart"));
     let mut reader = scene.syncdeck().terminal("--readonly", 120, 30);
     reader.wait_for("read-only").wait_for("OutOfSync").press("r").wait_for("Refused").press(ESC).wait_without("╭");
-    reader.press("x").wait_for("Sync · not allowed").wait_for("\n│ ! ");
+    reader.press("x").wait_for("Sync · not allowed").wait_for("│ ! ");
     assert_eq!(scene.get(&cart).unwrap()["metadata"]["resourceVersion"], cart["metadata"]["resourceVersion"]);
     let mut writer = open(&scene);
     writer.wait_for("OutOfSync").press("r");

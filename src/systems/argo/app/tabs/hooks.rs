@@ -105,7 +105,7 @@ fn add_attempt(page: &mut Page, case: &Case, attempts: &[Attempt], at: usize) {
         let events = remaining_events(case, step, attempt);
         if !events.is_empty() {
             page.heading(format!("What remains of {}", step.id));
-            page.table(&[], events.into_iter().map(|event| Entry::field("·", event)));
+            events.into_iter().for_each(|event| page.paragraph(Text::bullet(event)));
         }
     }
 }

@@ -84,7 +84,7 @@ fn entry(member: &Member, cells: impl IntoIterator<Item = Text>) -> Entry {
 }
 
 fn name(member: &Member, rollout: &Rollout, world: &World) -> Text {
-    bearing(member, rollout, world).map_or(Tone::Dim.on("· ") + member.name.as_str(), |state| state.mark(&member.name))
+    bearing(member, rollout, world).map_or(Text::bullet(member.name.as_str()), |state| state.mark(&member.name))
 }
 
 fn why(member: &Member, world: &World) -> Text {
