@@ -23,8 +23,9 @@ use parking_lot::Mutex;
 use stage::Stage;
 
 use crate::{
-    model::{Ref, Time},
+    model::{Link, Ref, Time},
     offline::{self, Store},
+    systems::argo::{APPLICATION_SET, set},
     world::Options,
 };
 
@@ -54,8 +55,12 @@ pub fn start(options: &mut Options) -> Store {
 }
 
 /// What the dashboard opens on: the rollout that is held.
-pub fn opening() -> Ref {
-    stage::key(argo::SET, argo::NAMESPACE, "checkout")
+pub fn opening() -> Link {
+    Link::tab(held_set(), set::ROLLOUT.name)
+}
+
+fn held_set() -> Ref {
+    stage::key(APPLICATION_SET, argo::NAMESPACE, "checkout")
 }
 
 /// The pretend remote clusters, all of which the one store plays.

@@ -1,6 +1,6 @@
 //! Every built-in theme is readable, and every terminal gets only what it can show.
 
-use ratatui::style::Color;
+use ratatui::{layout::Rect, style::Color};
 
 use super::*;
 use crate::settings::Settings;
@@ -10,7 +10,8 @@ fn themes(settings: &str, depth: Depth) -> Themes {
 }
 
 fn linear(color: Color) -> [f64; 3] {
-    depth::rgb(color).unwrap().map(|part| match f64::from(part) / 255.0 {
+    let anstyle::RgbColor(red, green, blue) = depth::rgb(color).unwrap();
+    [red, green, blue].map(|part| match f64::from(part) / 255.0 {
         part @ ..0.04045 => part / 12.92,
         part => ((part + 0.055) / 1.055).powf(2.4),
     })
@@ -70,9 +71,9 @@ fn finished(settings: &str, depth: Depth) -> Buffer {
     let themes = themes(settings, depth);
     let theme = themes.current();
     let mut buffer = Buffer::empty(Rect::new(0, 0, 20, 2));
-    let rest = theme.rule(&(Tone::Bad.on("✗ café") + " ▒░…"), buffer.area, &mut buffer);
+    buffer.set_string(0, 0, "── ✗ café ■□… ──────", theme.tone(Tone::Bad));
     buffer.set_string(0, 1, "log", Style::new().fg(Color::Rgb(250, 10, 20)));
-    buffer.set_style(Rect { x: 10, width: 10, ..rest }, theme.part(Part::Selected));
+    buffer.set_style(Rect::new(10, 1, 10, 1), theme.part(Part::Selected));
     theme.finish(&mut buffer);
     buffer
 }
@@ -82,7 +83,7 @@ fn a_frame_holds_only_what_the_terminal_can_show() {
     let colors = |depth| finished("theme = 'nord'", depth).content.into_iter().flat_map(|cell| [cell.fg, cell.bg]);
     assert!(colors(Depth::TrueColor).all(|color| matches!(color, Color::Rgb(..))));
     assert!(colors(Depth::Indexed).all(|color| matches!(color, Color::Indexed(16..))));
-    assert!(colors(Depth::Basic).all(|color| depth::rgb(color).is_none()));
+    assert!(colors(Depth::Basic).all(|color| !matches!(color, Color::Rgb(..) | Color::Indexed(16..))));
     assert!(colors(Depth::None).all(|color| color == Color::Reset));
     assert_eq!(finished("theme = 'nord'", Depth::Basic)[(3, 0)].fg, Color::Red);
     assert!(finished("theme = 'nord'", Depth::None)[(10, 1)].modifier.contains(Modifier::REVERSED));
@@ -91,7 +92,7 @@ fn a_frame_holds_only_what_the_terminal_can_show() {
 #[test]
 fn ascii_replaces_symbols_and_keeps_letters() {
     let row: String = finished("ascii = true", Depth::None).content[..20].iter().map(|cell| cell.symbol()).collect();
-    assert_eq!(row, "-- x café =.~ ------");
+    assert_eq!(row, "-- x café #=~ ------");
 }
 
 #[test]
