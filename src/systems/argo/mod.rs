@@ -9,7 +9,7 @@ pub mod tree;
 mod web;
 pub mod write;
 
-pub use web::web_url;
+use web::web_url;
 
 use super::Kind;
 use crate::{

@@ -30,11 +30,6 @@ pub enum Depth {
     Full,
 }
 
-impl Depth {
-    #[allow(non_upper_case_globals)]
-    pub const Page: Self = Self::Full;
-}
-
 /// A row's verdict from its findings: the worst state, and the first summary as the why.
 pub fn summary_of(findings: &[Finding]) -> Summary {
     let why = findings.first().map(|finding| finding.summary.as_str()).unwrap_or_default();

@@ -13,7 +13,6 @@ use super::{
     patience::{TO_ACT, TO_SETTLE},
     timeline::Timeline,
 };
-pub use crate::systems::shared::Depth;
 use crate::{
     api::{
         Condition, Live, Object, Typed,
@@ -24,7 +23,7 @@ use crate::{
     },
     generate,
     model::{Labels, Read, Row, Str, Time, Unread},
-    systems::argo::app::AppFacts,
+    systems::{argo::app::AppFacts, shared::Depth},
     world::{Rows, World},
 };
 
