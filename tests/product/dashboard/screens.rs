@@ -58,8 +58,7 @@ fn screens_look_as_they_did() {
         terminal.press(ESC).wait_without("apiVersion").wait_for(OVERVIEW);
         snapshot(terminal.press("s"), name("sync"), &["What differs", "esc cancel"]);
         terminal.press(ESC).wait_without("╭");
-        terminal.press("=project\r ").wait_for("2 marked").wait_for_cursor("wiki").wait_for(OVERVIEW);
-        snapshot(terminal.press(":so"), name("palette"), &["by project", "\n :so"]);
+        snapshot(terminal.press("=project\r :so"), name("palette"), &["\n :so", "→ Look through", OVERVIEW]);
         terminal.press(ESC).wait_without("tab completes");
         snapshot(terminal.press("?"), name("help"), &["Looking", "esc back"]);
     }
