@@ -107,6 +107,7 @@ fn sprig_and_argo_functions() {
             "/a b b 6422626",
         ),
         ("{{toDate `1 Jan` `31 Mar`}} {{toDate `15 15` `24 1` | date `15`}}", "0001-01-01 00:00:00 +0000 UTC 00"),
+        ("{{2287633078652.40625}} {{toJson 2287633078652.40625}}", "2.2876330786524062e+12 2287633078652.4062"),
         ("{{addf 1e30 1e-30 -1e30}} {{divf -1 2e16}} {{mulf 1e200 1e200}}", "1e-30 -1e-16 +Inf"),
         ("{{regexReplaceAll `(a)` `a` `$1é|${1}é|$$é`}}", "|aé|$é"),
         ("{{decryptAES `fake-key` `AAECAwQFBgcICQoLDA0OD/nFGlWXwN81FqZmOA0obwg=`}}", "plain text"),

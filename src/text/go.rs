@@ -1,6 +1,9 @@
 //! Go's spelling of numbers and durations, which its YAML, its templates and Argo CD's settings share.
 
-use std::fmt::LowerExp;
+use std::{
+    fmt::{Display, LowerExp},
+    str::FromStr,
+};
 
 use chrono::TimeDelta;
 
@@ -26,12 +29,27 @@ pub fn parse_int(text: &str) -> Option<i128> {
 }
 
 /// The fewest digits that identify a finite number, with an exponent from a million up and below 0.0001.
-pub fn shortest_float(number: impl LowerExp + ToString) -> String {
-    let scientific = format!("{number:e}");
-    match split_exponent(&scientific) {
-        (_, -4..6) => number.to_string(),
+pub fn shortest_float<F: Copy + Display + LowerExp + FromStr + PartialEq>(number: F) -> String {
+    match split_exponent(&scientific(number)) {
+        (_, -4..6) => positional(number),
         (digits, exponent) => with_exponent(digits, exponent),
     }
+}
+
+/// Rust's `{:e}`, with Go's last digit.
+pub fn scientific<F: Copy + LowerExp + FromStr + PartialEq>(number: F) -> String {
+    tie_to_even(number, format!("{number:e}"), |places| format!("{number:.places$e}"))
+}
+
+/// Rust's `{}`, with Go's last digit.
+pub fn positional<F: Copy + Display + FromStr + PartialEq>(number: F) -> String {
+    tie_to_even(number, number.to_string(), |places| format!("{number:.places$}"))
+}
+
+/// Of two shortest spellings that are equally near, Rust takes the larger, unless it is given the number of places.
+fn tie_to_even<F: FromStr + PartialEq>(number: F, shortest: String, to_places: impl Fn(usize) -> String) -> String {
+    let even = split_exponent(&shortest).0.split_once('.').map(|(_, fraction)| to_places(fraction.len()));
+    even.filter(|even| even.parse().ok() == Some(number)).unwrap_or(shortest)
 }
 
 /// Splits what Rust's `{:e}` printed.

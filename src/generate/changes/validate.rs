@@ -9,7 +9,7 @@ use super::Workloads;
 use crate::{
     api::{
         Object, Typed,
-        argo::{Destination, RESOURCES_FINALIZER, generators::names, project::AppProject},
+        argo::{Destination, cascades, generators::names, project::AppProject},
     },
     generate::{App, Evaluation, clusters::Destinations, controller::confirm_namespace},
     model::{Read, Str, Unread},
@@ -77,7 +77,7 @@ impl<'a> Validator<'a> {
             spec: Spec,
         }
 
-        if !app.meta.finalizers.iter().any(|finalizer| finalizer.starts_with(RESOURCES_FINALIZER)) {
+        if !cascades(&app.meta) {
             return Ok(Workloads::Stay);
         }
         let fault = self.destination_fault(&app.decode::<WithSpec>()?.spec.destination);

@@ -7,7 +7,7 @@ use crate::{
         error::{Error, Result},
         value::Value,
     },
-    text::go::split_exponent,
+    text::go,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -105,8 +105,8 @@ fn float(number: f64) -> Result<String> {
     if !number.is_finite() {
         return Err(Error::failed(format!("JSON has no number {number}")));
     }
-    Ok(match split_exponent(&format!("{number:e}")) {
-        (_, -6..21) => number.to_string(),
+    Ok(match go::split_exponent(&go::scientific(number)) {
+        (_, -6..21) => go::positional(number),
         (digits, exponent) => format!("{digits}e{exponent:+}"),
     })
 }

@@ -12,7 +12,7 @@ use crate::{
         format,
         value::Value,
     },
-    text::go::parse_int,
+    text::go::{parse_int, scientific},
 };
 
 functions! { fn find;
@@ -121,8 +121,7 @@ fn in_decimal(
     combine: fn(BigDecimal, BigDecimal) -> BigDecimal,
     budget: &Budget,
 ) -> Result<f64> {
-    let decimal =
-        |value| format!("{:e}", to_float(value)).parse().map_err(|_| Error::failed("the number is not finite"));
+    let decimal = |value| scientific(to_float(value)).parse().map_err(|_| Error::failed("the number is not finite"));
     let mut result: BigDecimal = decimal(first)?;
     for next in others {
         result = combine(result, decimal(next)?);
