@@ -58,7 +58,7 @@ impl State {
 
     /// The state whose mark opens these spans.
     pub fn marking(spans: &[Span]) -> Option<Self> {
-        let first = spans.first()?;
+        let first = spans.iter().find(|span| !span.text.is_empty())?;
         let opens = |state: &Self| first.text.strip_prefix(state.symbol()).is_some_and(|rest| rest.starts_with(' '));
         Self::iter().find(|state| first.tone == state.tone() && opens(state))
     }

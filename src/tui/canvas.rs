@@ -156,6 +156,10 @@ impl Canvas<'_> {
         for position in line.positions() {
             self.buffer[position].set_symbol("─").set_style(self.theme.part(Part::Border));
         }
+        self.label(line, left, right);
+    }
+
+    fn label(&mut self, line: Rect, left: Text, right: Text) {
         let mut room = line.inner(Margin::new(2, 0));
         for (words, at_right) in [(right, true), (left, false)].into_iter().filter(|(words, _)| !words.is_empty()) {
             let words = Text::from(" ") + words + " ";
@@ -251,10 +255,10 @@ impl Canvas<'_> {
 
     /// Draws an empty box, and returns its inside. Nothing that was drawn before it takes clicks.
     pub fn frame(&mut self, outer: Rect, title: Text, aside: Text) -> Rect {
-        let block = Block::bordered().border_type(BorderType::Rounded).border_style(self.theme.part(Part::Border));
+        let block = Block::bordered().border_type(BorderType::Rounded).border_style(self.theme.tone(Tone::Accent));
         Clear.render(outer, self.buffer);
         block.render(outer, self.buffer);
-        self.rule(outer.padded().cut_top(1), title, aside);
+        self.label(outer.padded().cut_top(1), title, aside);
         self.drawn.targets.clear();
         outer.inner(Margin::new(1, 1))
     }

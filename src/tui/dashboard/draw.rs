@@ -207,8 +207,10 @@ fn row_in_brief(row: &Row, canvas: &mut Canvas) -> Text {
     let cells = cells.filter(|(_, cell)| !cell.is_empty()).map(|(column, cell)| {
         // A status explains itself, and a number, a truth or a name does not.
         let words = cell.to_string();
-        let is_status = matches!(row.cell(column.id), Cell::Toned(..) | Cell::Marked(..))
-            && !words.contains(|c: char| c.is_ascii_digit())
+        let is_status = matches!(
+            row.cell(column.id),
+            Cell::Marked(..) | Cell::Toned(_, Tone::Good | Tone::Busy | Tone::Warning | Tone::Bad | Tone::Unknown)
+        ) && !words.contains(|c: char| c.is_ascii_digit())
             && !matches!(words.as_str(), "True" | "False");
         if is_status { cell } else { Tone::Dim.on(format!("{} ", column.title.to_lowercase())) + cell }
     });

@@ -18,7 +18,14 @@ fn a_sync_carries_its_choices_and_shows_in_the_journal() {
         .wait_for("[x] dry run")
         .press("mjust checking\r")
         .wait_for("reason: just checking");
-    terminal.wait_for("y confirm").press("e").wait_for("With none marked").press(" \r").wait_for("resources: 1");
+    terminal
+        .wait_for("y confirm")
+        .press("e")
+        .wait_for("With none marked")
+        .press(" ")
+        .wait_for("[x] ConfigMap/cart")
+        .press("\r")
+        .wait_for("resources: 1");
     terminal.wait_for("y confirm").press("y");
     let sent = eventually("the sync", || operation(&scene, &cart));
     assert_eq!((&sent["sync"]["dryRun"], &sent["sync"]["revision"]), (&json!(true), &json!(REVISION)));

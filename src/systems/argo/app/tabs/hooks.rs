@@ -24,6 +24,8 @@ use crate::{
 };
 
 const PRINTED_LINES: usize = 200;
+/// A longer one holds a warning from the server.
+const LONGEST_ROUTINE_NOTE: usize = 70;
 
 pub fn show(object: &Arc<Object>, view: &View, world: &World) -> Read<Page> {
     let case = Case::new(object, world, Depth::Full)?;
@@ -91,7 +93,8 @@ fn add_attempt(page: &mut Page, case: &Case, attempts: &[Attempt], at: usize) {
     if !attempt.steps.is_empty() {
         let wave = Title { is_optional: attempt.steps.iter().map(|step| step.wave).all_equal(), ..Title::new("WAVE") };
         let [phase, name, result, note] = ["PHASE", "  NAME", "RESULT", "NOTE"].map(Title::new);
-        page.table_under([phase, wave, name, result, Title::optional("LOG"), note], entries);
+        let [log, detail] = ["LOG", "DETAIL"].map(Title::optional);
+        page.table_under([phase, wave, name, result, log, detail, note], entries);
     }
     for step in &attempt.steps {
         for warning in step.own_run().iter().flat_map(|run| run.spec().misspellings()) {
@@ -130,13 +133,22 @@ fn entry(case: &Case, attempt: &Attempt, step: &Step, opens_phase: bool, operati
         _ if step.applied == Applied::PruneSkipped => State::Attention.mark(&step.id),
         result => phase_state(result).mark(&step.id),
     };
+    let note = note(attempt, step);
+    // The usual words about what went well are not worth a second line on a narrow screen.
+    let is_routine = step.result == Phase::Succeeded
+        && step.origin == Origin::Own
+        && step.applied != Applied::PruneSkipped
+        && attempt.course != Course::DryRun
+        && note.len() <= LONGEST_ROUTINE_NOTE;
+    let (detail, note) = if is_routine { (note, String::new()) } else { (String::new(), note) };
     let cells = [
         Tone::Strong.on(if opens_phase { step.phase.as_str() } else { "" }),
         Tone::Dim.on(step.wave.map_or("?".to_owned(), |wave| wave.to_string())),
         name,
         result(case, step).into(),
         Tone::Dim.on(if step.run.as_ref().is_some_and(|run| run.gone && run.has_kept_log()) { "kept" } else { "" }),
-        Tone::Dim.on(note(attempt, step)),
+        Tone::Dim.on(detail),
+        if step.applied == Applied::SyncFailed { Tone::Plain } else { Tone::Dim }.on(note),
     ];
     let log = log_of(step, operation);
     let mut entry = Entry::new(cells).id(entry_id(step)).link(log.clone().map(Link::Log)).log(log);

@@ -52,7 +52,7 @@ pub fn step_header() -> impl Iterator<Item = Title> {
 pub fn step_entry(member: &Member, rollout: &Rollout, world: &World) -> Entry {
     let turn = turn_tone(member.turn()).on(member.turn().as_str()).calm();
     let message = Tone::Dim.on(member.entry.as_ref().map_or("", |entry| gist(&entry.message)));
-    let is_its_own = member.row.is_none() || member.hold.is_some_and(Hold::lies_in_app);
+    let is_its_own = member.state(world.now()) == State::Failed || member.hold.is_some_and(Hold::lies_in_app);
     let is_busy = member.hold.is_none() && member.step.is_some() && bearing(member, rollout, world).is_some();
     let why = if is_its_own || is_busy { why(member, world) } else { Text::default() };
     let cells = [name(member, rollout, world), turn, age_cell(member.since(), world)];
