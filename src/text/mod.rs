@@ -6,8 +6,10 @@ mod mask;
 mod phrase;
 mod safe;
 pub mod yaml;
+mod zone;
 
 pub use encoding::decode;
 pub use mask::*;
 pub use phrase::*;
 pub use safe::*;
+pub use zone::Zone;

@@ -6,7 +6,7 @@ mod parse;
 
 use std::fmt;
 
-use chrono::{DateTime, Datelike, FixedOffset, Months, Offset, TimeDelta, Timelike};
+use chrono::{DateTime, Datelike, FixedOffset, Months, TimeDelta, Timelike};
 
 pub use self::layout::{MONTHS, WEEKDAYS};
 use super::{encoding::or_else, functions, numbers::parse_saturating};
@@ -15,6 +15,7 @@ use crate::{
         error::{Error, Result},
         value::{IntType, Value},
     },
+    text::Zone,
     text::go::parse_duration,
 };
 
@@ -118,8 +119,8 @@ fn in_zone(time: &Value, zone: &str) -> Result<Time> {
         Value::Int(seconds, IntType::Int | IntType::Int64) => Time::from_unix(*seconds)?.at,
         _ => return Err(reads_the_clock()),
     };
-    let local = at.with_timezone(&zone.parse().unwrap_or(chrono_tz::UTC));
-    Ok(Time { at: at.with_timezone(&local.offset().fix()), zone: local.offset().to_string() })
+    let zone = Zone::named(zone).unwrap_or_default();
+    Ok(Time { at: zone.local(at.to_utc()), zone: zone.abbreviation(at.to_utc()) })
 }
 
 /// Days beyond the end of a month run on into the next.

@@ -2,11 +2,10 @@
 
 use std::str::FromStr;
 
-use chrono::{Datelike, Months, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone, Timelike};
-use chrono_tz::Tz;
+use chrono::{Datelike, Months, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike};
 use itertools::Itertools;
 
-use crate::model::Time;
+use crate::{model::Time, text::Zone};
 
 const MONTHS: &[&str] = &["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const WEEKDAYS: &[&str] = &["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
@@ -15,7 +14,7 @@ const YEARS_SEARCHED: i32 = 5;
 
 #[derive(Debug)]
 pub struct Schedule {
-    zone: Tz,
+    zone: Zone,
     minutes: Field,
     hours: Field,
     days: Field,
@@ -40,7 +39,7 @@ impl FromStr for Schedule {
         let (minutes, hours, days, months, weekdays) =
             text.split_whitespace().collect_tuple().ok_or("a schedule has exactly five fields")?;
         Ok(Self {
-            zone: zone.parse().map_err(|_| format!("{zone} is not a time zone"))?,
+            zone: Zone::named(zone).ok_or_else(|| format!("{zone} is not a time zone"))?,
             minutes: Field::read(minutes, 0, 59, &[])?,
             hours: Field::read(hours, 0, 23, &[])?,
             days: Field::read(days, 1, 31, &[])?,
@@ -90,13 +89,11 @@ impl Field {
 impl Schedule {
     /// The first firing later than `time`; `None` for a schedule that never fires.
     pub fn next_after(&self, time: Time) -> Option<Time> {
-        let mut local = time.with_timezone(&self.zone).naive_local();
+        let mut local = self.zone.local(time).naive_local();
         loop {
             local = self.next_on_the_clock(local)?;
-            // A clock change skips some readings and repeats others.
-            let instants = self.zone.from_local_datetime(&local);
-            if let Some(found) = [instants.earliest(), instants.latest()].into_iter().flatten().find(|at| *at > time) {
-                return Some(found.to_utc());
+            if let Some(found) = self.zone.instants(local).find(|at| *at > time) {
+                return Some(found);
             }
         }
     }

@@ -5,8 +5,7 @@ mod glob;
 
 use std::fmt;
 
-use chrono::{Offset, TimeDelta};
-use chrono_tz::Tz;
+use chrono::TimeDelta;
 use itertools::Itertools;
 
 use self::cron::Schedule;
@@ -137,7 +136,7 @@ struct Window<'a> {
     project: &'a str,
     schedule: Schedule,
     duration: TimeDelta,
-    zone: Tz,
+    zone: text::Zone,
 }
 
 impl<'a> Window<'a> {
@@ -147,12 +146,12 @@ impl<'a> Window<'a> {
         let schedule = rule.schedule.parse().map_err(invalid)?;
         let duration = text::go::parse_duration(&rule.duration);
         let duration = duration.ok_or_else(|| invalid(format!("{:?} is not a duration", rule.duration)))?;
-        Ok(Self { rule, project, schedule, duration, zone: rule.time_zone.parse().unwrap_or(Tz::UTC) })
+        Ok(Self { rule, project, schedule, duration, zone: text::Zone::named(&rule.time_zone).unwrap_or_default() })
     }
 
     /// The first start later than `after`. Like Argo CD, it holds the zone's offset at `now` fixed.
     fn start_after(&self, after: Time, now: Time) -> Option<Time> {
-        let offset = TimeDelta::seconds(now.with_timezone(&self.zone).offset().fix().local_minus_utc().into());
+        let offset = TimeDelta::seconds(self.zone.local(now).offset().local_minus_utc().into());
         Some(self.schedule.next_after(after + offset)? - offset)
     }
 
