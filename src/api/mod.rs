@@ -9,9 +9,11 @@ mod object;
 pub mod olm;
 mod query;
 mod selector;
+mod served;
 mod words;
 
 pub use object::*;
 pub use query::*;
 pub use selector::*;
+pub use served::Served;
 pub(crate) use words::words;

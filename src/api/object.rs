@@ -3,7 +3,10 @@
 use std::{any::Any, collections::BTreeMap, ops::Deref, sync::Arc};
 
 use parking_lot::Mutex;
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, DeserializeOwned, IgnoredAny, MapAccess, Visitor},
+};
 use serde_json::Value;
 
 use super::words;
@@ -82,15 +85,12 @@ impl Meta {
 }
 
 impl Object {
-    /// The type is passed in because the items of a built-in list do not state theirs.
+    /// The type is passed in because the items of a built-in list do not state theirs. Only the metadata is checked.
     pub fn parse(context: &str, ty: &Type, json: impl Into<Box<str>>) -> serde_json::Result<Self> {
-        #[derive(Deserialize)]
-        struct Head {
-            metadata: Meta,
-        }
-
         let json = json.into();
-        let Head { metadata: meta } = serde_json::from_str(&json)?;
+        let mut meta = None;
+        let stopped = serde_json::Deserializer::from_str(&json).deserialize_map(UpToMetadata(&mut meta));
+        let meta = meta.ok_or_else(|| stopped.err().unwrap_or_else(|| de::Error::missing_field("metadata")))?;
         let key =
             Ref { context: context.into(), ty: ty.clone(), namespace: meta.namespace.clone(), name: meta.name.clone() };
         Ok(Self { key, meta, json, decoded: Mutex::default() })
@@ -124,6 +124,28 @@ impl Object {
 
     pub fn typed<T: DeserializeOwned + Send + Sync + 'static>(self: &Arc<Self>) -> Read<Live<T>> {
         Ok(Live { body: self.decode()?, object: self.clone() })
+    }
+}
+
+/// Stops at the metadata, which comes first and is a tenth of an object. The parser then complains of the rest.
+struct UpToMetadata<'a>(&'a mut Option<Meta>);
+
+impl<'de> Visitor<'de> for UpToMetadata<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<Fields: MapAccess<'de>>(self, mut fields: Fields) -> Result<(), Fields::Error> {
+        while let Some(key) = fields.next_key::<Str>()? {
+            if key == "metadata" {
+                *self.0 = Some(fields.next_value()?);
+                break;
+            }
+            fields.next_value::<IgnoredAny>()?;
+        }
+        Ok(())
     }
 }
 

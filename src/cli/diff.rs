@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{Exit, Failure, Outcome, Output, Session, Target};
 use crate::{
     api::{Selector, Typed, argo::Application},
-    model::{Page, Read, Ref, Str, Unread, View},
+    model::{Page, Read, Ref, Str, View},
     systems::{
         Kind,
         argo::{
@@ -51,12 +51,8 @@ pub async fn run(command: Command, session: &Session) -> Outcome {
         None => named(&Target { words: target }, step, session).await?,
     };
     let view = View { variant: Some(side_by_side.into()), printed: true, ..View::default() };
-    let (verdict, page, json) = session.fleet.ask(&context, move |world| read(&subject, &view, world)).await.map_err(
-        |unread| match unread {
-            Unread::Missing(message) => Failure::usage(message),
-            other => other.into(),
-        },
-    )?;
+    let answer = session.fleet.ask(&context, move |world| read(&subject, &view, world)).await;
+    let (verdict, page, json) = answer.map_err(Failure::missing_is_usage)?;
     if session.output == Output::Text { session.print_page(&page) } else { session.print_data(&json) }?;
     Ok(match verdict {
         Verdict::Same => Exit::Done,
@@ -80,7 +76,7 @@ async fn named(target: &Target, step: Option<usize>, session: &Session) -> Resul
 
 async fn selected(selector: &Selector, session: &Session) -> Result<(Str, Subject), Failure> {
     let kind = Kind::of(&Application::TYPE).expect("apps are a listed kind");
-    let apps: Vec<Ref> = session.rows(kind, selector).await?.iter().map(|row| row.key.clone()).collect();
+    let apps = session.labelled(kind, selector).await?;
     let first = apps.first().ok_or_else(|| Failure::usage(format!("no app has the labels {selector}")))?;
     Ok((first.context.clone(), Subject::Apps(apps)))
 }

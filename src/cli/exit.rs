@@ -32,6 +32,14 @@ impl Failure {
     pub fn usage(message: impl ToString) -> Self {
         Self::new(Exit::Usage, message)
     }
+
+    /// For a read of something that the user named.
+    pub fn missing_is_usage(unread: Unread) -> Self {
+        match unread {
+            Unread::Missing(why) => Self::usage(why),
+            unread => unread.into(),
+        }
+    }
 }
 
 impl From<Unread> for Failure {

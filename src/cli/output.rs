@@ -35,10 +35,8 @@ pub fn warn_line(line: &str) {
 
 pub fn print_page(page: &Page) -> Outcome {
     let is_terminal = io::stdout().is_terminal();
-    let width = crossterm::terminal::size()
-        .ok()
-        .filter(|&(columns, _)| is_terminal && columns > 0)
-        .map_or(usize::MAX, |(columns, _)| columns.into());
+    let columns = is_terminal.then(crossterm::terminal::size).and_then(Result::ok).map(|(columns, _)| columns);
+    let width = columns.filter(|&columns| columns > 0).map_or(usize::MAX, usize::from);
     let coloured = is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     print_with(|out| layout::lay_out(page, width).lines.iter().try_for_each(|line| write_line(out, line, coloured)))
 }

@@ -1,13 +1,12 @@
 //! The commands that explain one object.
 
-use futures::future::try_join_all;
 use itertools::Itertools;
 use serde_json::json;
 
 use super::{Failure, Outcome, Output, Session, Target};
 use crate::{
-    model::{Entry, Page, State, View},
-    systems::{Kind, Tab, kinds, shared},
+    model::{Entry, Page, Ref, State, View},
+    systems::{Kind, Tab, kinds},
 };
 
 #[derive(Debug, clap::Subcommand)]
@@ -37,8 +36,7 @@ pub async fn run(command: Command, session: &Session) -> Outcome {
 async fn why(target: &Target, session: &Session) -> Outcome {
     let (kind, key) = (target.kind()?, session.resolve(target).await?);
     let all_well = State::Ok.mark(format!("Nothing is wrong with {} {}.", kind.name, key.name));
-    let findings =
-        session.fleet.ask(&key.context.clone(), move |world| (kind.diagnose)(&world.existing(&key)?, world)).await?;
+    let findings = session.judge(&key, kind.diagnose).await?;
     if session.output != Output::Text {
         return session.print_data(&json!({"findings": findings}));
     }
@@ -62,12 +60,12 @@ async fn print_tab(command: &str, target: &Target, session: &Session) -> Outcome
         Failure::usage(format!("`{command}` takes {fitting}"))
     })?;
     let key = session.resolve(target).await?;
-    let context = key.context.clone();
+
     if session.output == Output::Text {
         let view = View { printed: true, ..View::default() };
-        session.print_page(&session.fleet.ask(&context, move |world| show(&world.existing(&key)?, &view, world)).await?)
+        session.print_page(&session.judge(&key, move |object, world| show(object, &view, world)).await?)
     } else {
-        session.print_data(&session.fleet.ask(&context, move |world| data(&world.existing(&key)?, world)).await?)
+        session.print_data(&session.judge(&key, data).await?)
     }
 }
 
@@ -75,19 +73,14 @@ async fn owner(target: &Target, session: &Session) -> Outcome {
     let (kind, Some(name)) = target.split() else {
         return Err(Failure::usage("name the object: KIND/NAME or KIND NAMESPACE/NAME"));
     };
-    let contexts = session.fleet.watched();
-    let search = |context| {
-        let (kind, name) = (kind.to_owned(), name.to_owned());
-        session.fleet.ask(context, move |world| shared::owners(&kind, &name, world))
-    };
-    let owners = try_join_all(contexts.iter().map(|context| search(context))).await?.concat();
+    let owners = session.owners(kind, name).await?;
     if session.output != Output::Text {
         return session.print_data(&owners);
     }
     if owners.is_empty() {
         return session.print_page(&Page::note(format!("No app lists {kind}/{name} among its resources.")));
     }
-    let entry = |owner: &crate::model::Ref| {
+    let entry = |owner: &Ref| {
         let target = format!("{}/{}", Kind::of(&owner.ty).map_or("", |kind| kind.name), owner.name);
         Entry::new([target.into(), owner.namespace.as_str().into(), owner.context.as_str().into()])
     };

@@ -8,14 +8,14 @@ use serde::Serialize;
 
 use super::{Failure, Outcome, Output, Target, arguments::Globals, output};
 use crate::{
-    api::{Query, Selector},
+    api::{Object, Query, Selector},
     cluster::{Access, Cluster},
     fleet::{Fleet, Launch, Origin},
-    model::{Page, Ref, Row, Unread},
+    model::{Page, Read, Ref, Unread},
     settings::Settings,
-    systems::Kind,
+    systems::{Kind, shared},
     text,
-    world::Options,
+    world::{Options, World},
 };
 
 pub struct Session {
@@ -82,10 +82,31 @@ impl Session {
         }
     }
 
-    /// The rows with these labels, in every context in view.
-    pub async fn rows(&self, kind: &'static Kind, labels: &Selector) -> Result<Vec<Arc<Row>>, Failure> {
+    /// The objects with these labels, in every context in view.
+    pub async fn labelled(&self, kind: &'static Kind, labels: &Selector) -> Read<Vec<Ref>> {
         let (contexts, query) = (self.fleet.watched(), Query::new(kind.ty.clone(), "").labels(labels.clone()));
-        Ok(try_join_all(contexts.iter().map(|context| self.fleet.rows(context, kind, &query))).await?.concat())
+        let lists = try_join_all(contexts.iter().map(|context| self.fleet.brief_rows(context, kind, &query))).await?;
+        Ok(lists.iter().flatten().map(|row| row.key.clone()).sorted().collect())
+    }
+
+    /// The apps that manage an object, in every context in view.
+    pub async fn owners(&self, kind: &str, name: &str) -> Read<Vec<Ref>> {
+        let contexts = self.fleet.watched();
+        let search = |context| {
+            let (kind, name) = (kind.to_owned(), name.to_owned());
+            self.fleet.ask(context, move |world| shared::owners(&kind, &name, world))
+        };
+        Ok(try_join_all(contexts.iter().map(|context| search(context))).await?.concat())
+    }
+
+    /// What a function makes of an object, freshly read.
+    pub async fn judge<T: Send + 'static>(
+        &self,
+        key: &Ref,
+        judge: impl Fn(&Arc<Object>, &World) -> Read<T> + Send + Sync + 'static,
+    ) -> Read<T> {
+        let own = key.clone();
+        self.fleet.ask(&key.context, move |world| judge(&world.existing(&own)?, world)).await
     }
 
     pub fn print_page(&self, page: &Page) -> Outcome {

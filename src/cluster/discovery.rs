@@ -6,37 +6,20 @@ use std::{
     time::{Duration, Instant},
 };
 
-use futures::future::try_join_all;
+use futures::future::{OptionFuture, try_join_all};
 use parking_lot::Mutex;
 use serde::Deserialize;
 
 use super::{Cluster, Fault, get_request};
-use crate::model::{Location, Str, Type};
+use crate::{
+    api::Served,
+    model::{Location, Str, Type},
+};
 
 /// How long "not installed" is believed.
 const ABSENCE_HOLDS: Duration = Duration::from_secs(5);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Served {
-    pub ty: Type,
-    pub version: Str,
-    pub plural: Str,
-    pub namespaced: bool,
-}
-
-impl Served {
-    pub fn locate(&self, context: &str, namespace: &str, name: &str) -> Location {
-        Location {
-            context: context.into(),
-            group: self.ty.group.clone(),
-            version: self.version.clone(),
-            plural: self.plural.clone(),
-            namespace: if self.namespaced { namespace.into() } else { Str::default() },
-            name: name.into(),
-            subresource: None,
-        }
-    }
-}
+/// Groups whose version is asked for alongside the list of their versions, which saves a round trip before the first row.
+const LIKELY_VERSIONS: [(&str, &str); 2] = [("argoproj.io", "v1alpha1"), ("core.oam.dev", "v1beta1")];
 
 /// Each group has its own lock, so that those who need it share one round of requests.
 #[derive(Default)]
@@ -73,6 +56,9 @@ struct Resource {
 impl Cluster {
     /// A plural may stand in for the kind.
     pub async fn discover(&self, ty: &Type) -> Result<Served, Fault> {
+        if let Some(served) = Served::built_in().iter().find(|served| served.ty == *ty) {
+            return Ok(served.clone());
+        }
         let asked = Instant::now();
         let slot = self.0.discovery.0.lock().entry(ty.group.clone()).or_default().clone();
         let mut slot = slot.lock().await;
@@ -100,29 +86,40 @@ impl Cluster {
     }
 
     async fn read_group(&self, group: &str) -> Result<Vec<Served>, Fault> {
-        let path =
-            |version: &str| Location { group: group.into(), version: version.into(), ..Location::default() }.path();
         let read = async {
-            let versions = match group {
-                "" => vec![Version { version: "v1".into() }],
-                _ => self.call::<Versions>(get_request(&path(""), &[])?).await?.versions,
+            if group.is_empty() {
+                return self.read_version(group, "v1").await;
+            }
+            let likely = LIKELY_VERSIONS.iter().find(|(each, _)| *each == group).map(|&(_, version)| version);
+            let ahead = OptionFuture::from(likely.map(|version| self.read_version(group, version)));
+            let (listed, ahead) = tokio::join!(self.call::<Versions>(get_request(&path_of(group, ""), &[])?), ahead);
+            let ahead = &ahead;
+            let kinds_in = |Version { version }| async move {
+                match ahead {
+                    Some(Ok(kinds)) if likely == Some(&version) => Ok(kinds.clone()),
+                    _ => self.read_version(group, &version).await,
+                }
             };
-            let kinds = try_join_all(versions.iter().map(|Version { version }| async move {
-                let Resources { resources } = self.call(get_request(&path(version), &[])?).await?;
-                let served =
-                    resources.into_iter().filter(|resource| !resource.name.contains('/')).map(|resource| Served {
-                        ty: Type::new(group, &resource.kind),
-                        version: version.clone(),
-                        plural: resource.name,
-                        namespaced: resource.namespaced,
-                    });
-                Ok::<Vec<_>, Fault>(served.collect())
-            }));
-            Ok(kinds.await?.concat())
+            Ok(try_join_all(listed?.versions.into_iter().map(kinds_in)).await?.concat())
         };
         match read.await {
             Err(Fault::Api { code: 404, .. }) => Ok(Vec::new()),
             read => read,
         }
     }
+
+    async fn read_version(&self, group: &str, version: &str) -> Result<Vec<Served>, Fault> {
+        let Resources { resources } = self.call(get_request(&path_of(group, version), &[])?).await?;
+        let served = |Resource { name, kind, namespaced }| Served {
+            ty: Type::new(group, &kind),
+            version: version.into(),
+            plural: name,
+            namespaced,
+        };
+        Ok(resources.into_iter().filter(|resource| !resource.name.contains('/')).map(served).collect())
+    }
+}
+
+fn path_of(group: &str, version: &str) -> String {
+    Location { group: group.into(), version: version.into(), ..Location::default() }.path()
 }

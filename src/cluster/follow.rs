@@ -4,11 +4,13 @@
 //! very connection alive at the cost of one tiny request; a probe on another connection would not.
 
 use std::{
+    collections::HashSet,
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use http::{HeaderValue, header};
+use itertools::Itertools;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -67,10 +69,10 @@ pub enum Following {
 }
 
 #[derive(Deserialize)]
-struct WatchEvent<'a> {
+struct WatchEvent {
     #[serde(rename = "type")]
-    kind: &'a str,
-    object: &'a RawValue,
+    kind: Str,
+    object: Box<RawValue>,
 }
 
 struct Follower<'a, Sink> {
@@ -120,30 +122,19 @@ impl<Sink: FnMut(Progress) + Send> Follower<'_, Sink> {
     async fn list_with_preview(&mut self) -> Result<Str, Fault> {
         let (cluster, query, sink) = (self.cluster, self.query, Mutex::new(&mut self.sink));
         let tell = |progress| sink.lock()(progress);
-        let mut namespaces = Vec::new();
+        let mut namespaces = HashSet::new();
         let take = |object: Arc<Object>| {
-            namespaces.push(object.key.namespace.clone());
+            namespaces.insert(object.key.namespace.clone());
             tell(Progress::Changed(Change::Applied(object)));
         };
         let first = cluster.list_each(query, Freshness::FirstPage(FIRST_PAGE), take).await?;
         if first.next_page.is_empty() {
             return Ok(first.resource_version);
         }
-        let total = first.remaining_item_count.map(|rest| rest + namespaces.len());
-        namespaces.dedup();
+        let total = first.remaining_item_count.map(|rest| rest + FIRST_PAGE);
+        let likely = namespaces.into_iter().exactly_one().ok().zip(total);
         let table = async {
-            let brief = |line| tell(Progress::Brief(line));
-            // Most fleets live in one namespace, whose table is much the quickest.
-            let is_all = match &namespaces[..] {
-                [only] => {
-                    let count = cluster.table(&Query { namespace: only.clone(), ..query.clone() }, brief).await?;
-                    Some(count) == total || query.namespace == only
-                }
-                _ => false,
-            };
-            if !is_all {
-                cluster.table(query, brief).await?;
-            }
+            cluster.table_likely_in(query, likely, |line| tell(Progress::Brief(line))).await?;
             tell(Progress::Counted);
             Ok::<(), Fault>(())
         };
@@ -175,21 +166,20 @@ impl<Sink: FnMut(Progress) + Send> Follower<'_, Sink> {
             Err(_still_open) => self.is_current(),
         }
         while events.peek().await?.is_some() {
-            self.take(&events.value().await?)?;
+            self.take(events.value().await?)?;
         }
         sleep(FIRST_RETRY.saturating_sub(opened.elapsed())).await;
         Ok(())
     }
 
-    fn take(&mut self, json: &str) -> Result<(), Fault> {
-        let event: WatchEvent = serde_json::from_str(json).map_err(Fault::garbled)?;
+    fn take(&mut self, event: WatchEvent) -> Result<(), Fault> {
         if event.kind == "ERROR" {
             let Status { code, message } = serde_json::from_str(event.object.get()).map_err(Fault::garbled)?;
             return Err(Fault::Api { code, message, retry_after: None });
         }
-        let object = self.cluster.listed(self.query, event.object.get().into())?;
+        let object = self.cluster.listed(self.query, event.object.into())?;
         self.version.clone_from(&object.meta.resource_version);
-        match event.kind {
+        match event.kind.as_str() {
             "ADDED" | "MODIFIED" => (self.sink)(Progress::Changed(Change::Applied(object))),
             "DELETED" => (self.sink)(Progress::Changed(Change::Deleted(object))),
             _ => {}

@@ -1,10 +1,10 @@
 //! Takes JSON values out of a response as it arrives, so that a list of any length needs room for one item.
 
-use std::{borrow::Cow, time::Duration};
+use std::time::Duration;
 
 use http_body_util::BodyExt;
 use kube::client::Body;
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use tokio::time::timeout;
 
@@ -12,6 +12,7 @@ use super::{Cluster, Fault};
 
 /// etcd stores 1.5 MiB an object by default.
 const LARGEST_VALUE: usize = 64 << 20;
+const READ_AHEAD: usize = 96 << 10;
 
 pub(super) struct JsonStream<'a> {
     cluster: &'a Cluster,
@@ -40,16 +41,15 @@ impl<'a> JsonStream<'a> {
     ) -> Result<(), Fault> {
         self.expect(b'{').await?;
         while self.has_more_before(b'}').await? {
-            let key = self.value().await?;
-            let key: Cow<str> = serde_json::from_str(&key).map_err(Fault::garbled)?;
+            let key: String = self.value().await?;
             self.expect(b':').await?;
             if key == items && self.peek().await? == Some(b'[') {
                 self.taken += 1;
                 while self.has_more_before(b']').await? {
-                    each(Part::Item(self.value().await?))?;
+                    each(Part::Item(self.value::<Box<RawValue>>().await?.into()))?;
                 }
             } else {
-                each(Part::Field { key: &key, value: &self.value().await? })?;
+                each(Part::Field { key: &key, value: self.value::<Box<RawValue>>().await?.get() })?;
             }
         }
         // Reading to the end frees the connection for the next request.
@@ -70,33 +70,35 @@ impl<'a> JsonStream<'a> {
         }
     }
 
-    pub async fn value(&mut self) -> Result<Box<str>, Fault> {
+    pub async fn value<T: DeserializeOwned>(&mut self) -> Result<T, Fault> {
         self.peek().await?;
         loop {
             let rest = &self.buffer[self.taken..];
-            match <&RawValue>::deserialize(&mut serde_json::Deserializer::from_slice(rest)) {
-                Ok(value) => {
-                    self.taken += value.get().len();
-                    return Ok(value.get().into());
+            let mut values = serde_json::Deserializer::from_slice(rest).into_iter();
+            match values.next() {
+                Some(Ok(value)) => {
+                    self.taken += values.byte_offset();
+                    return Ok(value);
                 }
-                Err(_) if rest.len() > LARGEST_VALUE => return Err(Fault::garbled("an object is larger than 64 MiB")),
+                _ if rest.len() > LARGEST_VALUE => return Err(Fault::garbled("an object is larger than 64 MiB")),
                 // A number cut before its next digit reads as invalid, not as unfinished.
-                Err(error) if error.is_eof() || rest.last().is_some_and(|last| b"+-.eE".contains(last)) => {
-                    self.grow(rest.len()).await?
+                Some(Err(error)) if !error.is_eof() && rest.last().is_none_or(|last| !b"+-.eE".contains(last)) => {
+                    return Err(Fault::garbled(error));
                 }
-                Err(error) => return Err(Fault::garbled(error)),
+                _ => {}
             }
+            self.grow(rest.len()).await?;
         }
     }
 
-    /// Waits for enough to make another try worthwhile: twice as much, or the line break that ends a watch event.
+    /// Waits for enough to make another try worthwhile: several objects, or the line break that ends a watch event.
     async fn grow(&mut self, tried: usize) -> Result<(), Fault> {
         loop {
             let had = self.buffer.len() - self.taken;
             if !self.fill().await? {
                 return if had > tried { Ok(()) } else { Err(Fault::garbled("it was cut off")) };
             }
-            if self.buffer.len() >= 2 * tried || memchr::memchr(b'\n', &self.buffer[had..]).is_some() {
+            if self.buffer.len() >= READ_AHEAD.max(2 * tried) || memchr::memchr(b'\n', &self.buffer[had..]).is_some() {
                 return Ok(());
             }
         }

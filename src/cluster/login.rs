@@ -58,7 +58,8 @@ impl Login {
         if let Some(current) = session.as_ref().filter(|session| session.holds()) {
             return current.client.clone();
         }
-        let built = self.build(may_prompt).await;
+        // Boxed, or every request's future would have room for a whole login.
+        let built = Box::pin(self.build(may_prompt)).await;
         let expires = built.as_ref().ok().and_then(|(_, expires)| *expires);
         session
             .insert(Session { client: built.map(|(client, _)| client), made: Instant::now(), expires })

@@ -15,20 +15,20 @@ mod write;
 use std::{sync::Arc, time::Duration};
 
 use bytes::Bytes;
-pub use discovery::Served;
+
 pub use fault::Fault;
 pub use follow::{Change, Following, Progress};
 use http::{Response, StatusCode, header};
 use kube::client::Body;
 pub use kubeconfig::{Access, Clusters, KubeconfigError};
 pub use pods::LogQuery;
-pub use read::Freshness;
+use read::Freshness;
 use serde::de::DeserializeOwned;
 pub use table::BriefObject;
 use tokio::{sync::Semaphore, time::timeout};
 
-pub use crate::api::Query;
-use crate::model::Str;
+pub use crate::api::{Query, Served};
+use crate::model::{Ref, Str, Type};
 
 /// How long a request may go unanswered. A large list can take the server this long to begin.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -64,6 +64,10 @@ impl Cluster {
 
     pub fn context(&self) -> &Context {
         &self.0.context
+    }
+
+    pub fn refer(&self, ty: &Type, namespace: &str, name: &str) -> Ref {
+        Ref { context: self.context().name.clone(), ty: ty.clone(), namespace: namespace.into(), name: name.into() }
     }
 
     /// Lets a credential plugin use the terminal. Call it before the dashboard takes over; later logins cannot prompt.

@@ -17,7 +17,7 @@ use crate::{
 
 /// How recent a list must be.
 #[derive(Clone, Copy, Debug)]
-pub enum Freshness<'a> {
+pub(super) enum Freshness<'a> {
     /// From etcd: what a write's guards need.
     Latest,
     /// The first so many, from etcd.
@@ -57,8 +57,7 @@ impl Cluster {
         match query.name() {
             // A role may grant `get` on one object without `list`.
             Some(name) if !served.namespaced || !query.namespace.is_empty() => {
-                let (context, ty, namespace) = (self.context().name.clone(), query.ty.clone(), query.namespace.clone());
-                Ok(self.get(&Ref { context, ty, namespace, name: name.into() }).await?.into_iter().collect())
+                Ok(self.get(&self.refer(&query.ty, &query.namespace, name)).await?.into_iter().collect())
             }
             // etcd would read every object of the kind to find a name in all namespaces.
             Some(_) => self.list_as_of(query, Freshness::Cached).await,
@@ -67,7 +66,7 @@ impl Cluster {
     }
 
     /// Sorted by namespace and name.
-    pub async fn list_as_of(&self, query: &Query, freshness: Freshness<'_>) -> Result<Vec<Arc<Object>>, Fault> {
+    async fn list_as_of(&self, query: &Query, freshness: Freshness<'_>) -> Result<Vec<Arc<Object>>, Fault> {
         let mut objects = Vec::new();
         self.list_each(query, freshness, |object| objects.push(object)).await?;
         objects.sort_by(|one, other| one.key.cmp(&other.key));

@@ -7,12 +7,12 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    Cluster, Fault, PATIENCE, Query,
+    Cluster, Fault, Freshness, PATIENCE, Query,
     json_stream::{JsonStream, Part},
     read::collection_request,
 };
 use crate::{
-    api::Meta,
+    api::{Meta, Object},
     model::{Labels, Ref, Str, Time},
 };
 
@@ -51,8 +51,37 @@ impl BriefObject {
 }
 
 impl Cluster {
-    /// Hands over each line as it arrives, and returns how many there were.
-    pub async fn table(&self, query: &Query, mut each: impl FnMut(BriefObject)) -> Result<usize, Fault> {
+    /// Hands over each line as it arrives. Some may come twice.
+    pub async fn table(&self, query: &Query, each: impl FnMut(BriefObject)) -> Result<(), Fault> {
+        let mut likely = None;
+        // The server counts the rest only of an unfiltered list.
+        if query.namespace.is_empty() && !query.is_filtered() {
+            let mut namespace = None;
+            let note = |object: Arc<Object>| namespace = Some(object.key.namespace.clone());
+            let first = self.list_each(query, Freshness::FirstPage(1), note).await?;
+            likely = namespace.zip(first.remaining_item_count.map(|rest| rest + 1));
+        }
+        self.table_likely_in(query, likely, each).await
+    }
+
+    /// Most fleets live in one namespace, whose table is much the quickest. `likely` is one to try first, and how
+    /// many lines would show that it holds them all.
+    pub(super) async fn table_likely_in(
+        &self,
+        query: &Query,
+        likely: Option<(Str, usize)>,
+        mut each: impl FnMut(BriefObject),
+    ) -> Result<(), Fault> {
+        if let Some((namespace, total)) = likely.filter(|(namespace, _)| *namespace != query.namespace)
+            && self.read_table(&Query { namespace, ..query.clone() }, &mut each).await? == total
+        {
+            return Ok(());
+        }
+        self.read_table(query, each).await.map(drop)
+    }
+
+    /// Returns how many lines there were.
+    async fn read_table(&self, query: &Query, mut each: impl FnMut(BriefObject)) -> Result<usize, Fault> {
         let served = self.discover(&query.ty).await?;
         // Only the metadata tells a line's namespace, and it makes the table four times slower.
         let namespace = served.locate("", &query.namespace, "").namespace;
@@ -70,13 +99,8 @@ impl Cluster {
                     let Line { cells, object } = serde_json::from_str(&json).map_err(Fault::garbled)?;
                     let meta = object
                         .map_or_else(|| Meta { namespace: namespace.clone(), ..Meta::default() }, |head| head.metadata);
-                    let name = cells.first().and_then(Value::as_str).unwrap_or_default().into();
-                    let key = Ref {
-                        context: self.context().name.clone(),
-                        ty: query.ty.clone(),
-                        namespace: meta.namespace,
-                        name,
-                    };
+                    let name = cells.first().and_then(Value::as_str).unwrap_or_default();
+                    let key = self.refer(&query.ty, &meta.namespace, name);
                     each(BriefObject {
                         key,
                         labels: meta.labels,

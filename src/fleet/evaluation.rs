@@ -33,6 +33,7 @@ pub(super) struct Trace {
     pub is_dependent: bool,
     /// Whether something that it asked for has not come yet.
     pub is_waiting: bool,
+    pub reads_rows: bool,
     pub recheck_at: Option<Time>,
 }
 
@@ -115,9 +116,10 @@ impl Source for Evaluation<'_> {
     fn rows(&self, context: &str, ty: &Type, which: Rows) -> Read<Vec<Arc<Row>>> {
         let kind = Kind::of(ty).ok_or_else(|| Unread::Failed(format!("{ty} has no list")))?;
         let rows = self.fleet.list(context, kind, Following::Plainly)?.rows(&which, self.listener);
-        if which != Rows::All && rows.iter().flatten().any(|row| row.fill == Fill::Partial) {
-            self.trace.lock().is_waiting = true;
-        }
+        let mut trace = self.trace.lock();
+        trace.reads_rows = true;
+        trace.is_waiting |= which != Rows::All && rows.iter().flatten().any(|row| row.fill == Fill::Partial);
+        drop(trace);
         self.note(None, rows)
     }
 

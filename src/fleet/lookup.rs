@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use futures::future::try_join_all;
 use itertools::Itertools;
-use tokio::sync::Notify;
 
 use super::{
     Fleet, ListStatus,
     list::{List, brief_row},
-    signal::Listener,
 };
 use crate::{
     api::Query,
@@ -26,16 +24,11 @@ impl Fleet {
             true => List::start(self, kind, self.cluster(context)?, query.clone(), Following::Plainly),
             false => self.list(context, kind, Following::Plainly)?,
         };
-        let changed = Arc::new(Notify::new());
-        let listener: Arc<dyn Listener> = changed.clone();
-        let rows = loop {
-            match list.whole_rows(&listener) {
-                Err(Unread::Loading) => changed.notified().await,
-                _ if list.status() == ListStatus::NotInstalled => {
-                    break Err(Unread::NotInstalled(format!("{} is not installed in {context}", kind.ty)));
-                }
-                rows => break rows,
+        let rows = match list.whole_rows().await {
+            _ if list.status() == ListStatus::NotInstalled => {
+                Err(Unread::NotInstalled(format!("{} is not installed in {context}", kind.ty)))
             }
+            rows => rows,
         };
         if is_own {
             list.end(self);

@@ -9,6 +9,7 @@ mod reader;
 pub mod recorder;
 pub mod recording;
 mod related;
+mod saved;
 mod signal;
 mod table;
 mod watches;
@@ -29,7 +30,7 @@ use self::{
     list::List,
     related::Related,
     signal::Signal,
-    watches::{Notice, Watches},
+    watches::{Mirrors, Notice, Watches},
 };
 pub use crate::cluster::{Change, Context};
 use crate::{
@@ -57,6 +58,7 @@ struct Inner {
     options_changed: Signal,
     lists: Mutex<HashMap<(Str, Type), Arc<List>>>,
     watches: Watches,
+    mirrors: Mirrors,
     related: Arc<Related>,
     feeds: feed::Feeds,
     taps: RwLock<Vec<Tap>>,
@@ -138,12 +140,6 @@ impl Fleet {
     /// Shows `tap` every version of every listed object, on the task that reads them: it must be quick.
     pub fn tap(&self, tap: impl Fn(&Change) + Send + Sync + 'static) {
         self.0.taps.write().push(Box::new(tap));
-    }
-
-    /// Shows the taps one object's versions, for a command that does not need the whole list.
-    pub fn tap_one(&self, object: &Ref) -> Subscription {
-        let fleet = self.clone();
-        self.subscribe(&object.context, Query::one(object), move |change| fleet.show_taps(change))
     }
 
     /// Shows `on_change` the matching objects and every later change to them, until the subscription is dropped.

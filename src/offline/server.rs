@@ -12,19 +12,12 @@ use kube::client::Body;
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-use super::{CONTEXT, Store, store::Served};
+use super::{CONTEXT, Store};
 use crate::{
-    api::{Object, Query},
+    api::{Object, Query, Served},
     model::Ref,
 };
 
-/// Kinds that every cluster serves, and whether each is namespaced.
-const BUILT_IN: &[(&str, &[&str], bool)] = &[
-    ("v1", &["Pod", "Event", "ConfigMap", "Secret", "Service", "ServiceAccount", "PersistentVolumeClaim"], true),
-    ("v1", &["Namespace", "PersistentVolume"], false),
-    ("apps/v1", &["Deployment", "ReplicaSet", "StatefulSet", "DaemonSet"], true),
-    ("batch/v1", &["Job", "CronJob"], true),
-];
 const USER: &str = "oncall";
 
 type Response = http::Response<StreamBody<BoxStream<'static, Result<Frame<Bytes>, Infallible>>>>;
@@ -33,8 +26,8 @@ type Answer = Result<Response, (StatusCode, String)>;
 
 impl Store {
     pub fn client(&self) -> kube::Client {
-        for (api_version, kinds, namespaced) in BUILT_IN {
-            kinds.iter().for_each(|kind| self.serve(api_version, kind, *namespaced));
+        for served in Served::built_in() {
+            self.serve(&served.api_version(), &served.ty.kind, served.namespaced);
         }
         let store = self.clone();
         let service = tower::service_fn(move |request: Request<Body>| {
@@ -98,8 +91,8 @@ impl Store {
     }
 
     fn create(&self, served: &Served, namespace: &str, mut object: Value) -> Value {
-        let api_version = format!("{}/{}", served.ty.group, served.version);
-        let identity = json!({"apiVersion": api_version.trim_start_matches('/'), "kind": served.ty.kind, "metadata": {"namespace": namespace}});
+        let identity =
+            json!({"apiVersion": served.api_version(), "kind": served.ty.kind, "metadata": {"namespace": namespace}});
         json_patch::merge(&mut object, &identity);
         self.apply(object)
     }

@@ -12,7 +12,7 @@ use tokio::sync::watch;
 
 use super::CONTEXT;
 use crate::{
-    api::{Object, Query},
+    api::{Object, Query, Served},
     model::{Ref, Str, Time, Type},
     text,
 };
@@ -40,14 +40,6 @@ struct Held {
 struct Shelf {
     served: Served,
     objects: BTreeMap<(Str, Str), Arc<Object>>,
-}
-
-#[derive(Clone)]
-pub(super) struct Served {
-    pub ty: Type,
-    pub version: Str,
-    pub plural: Str,
-    pub namespaced: bool,
 }
 
 #[derive(Clone)]
@@ -195,11 +187,8 @@ impl Store {
 impl Held {
     fn shelf(&mut self, api_version: &str, kind: &str, namespaced: bool) -> &mut Shelf {
         self.kinds.entry(Type::from_api_version(api_version, kind)).or_insert_with_key(|ty| {
-            let version = api_version.rsplit('/').next().unwrap_or_default().into();
-            Shelf {
-                served: Served { ty: ty.clone(), version, plural: text::plural_of_kind(kind).into(), namespaced },
-                objects: BTreeMap::new(),
-            }
+            let version = api_version.rsplit('/').next().unwrap_or_default();
+            Shelf { served: Served::regular(ty.clone(), version, namespaced), objects: BTreeMap::new() }
         })
     }
 

@@ -89,3 +89,35 @@ fn restore() {
     _ = execute!(io::stdout(), DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, cursor::Show);
     _ = terminal::disable_raw_mode();
 }
+
+#[cfg(test)]
+mod tests {
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+    use super::*;
+
+    /// It runs itself again in a pty, where it plays the dashboard.
+    #[tokio::test]
+    async fn a_panic_is_reported_on_the_main_screen() {
+        const IS_CHILD: &str = "SYNCDECK_TEST_PANICS";
+        if std::env::var_os(IS_CHILD).is_some() {
+            restore_on_panic();
+            // The program exits from its panic hook, so nothing is dropped.
+            std::mem::forget(Terminal::take(true).unwrap());
+            panic!("the last words");
+        }
+        let pty = native_pty_system().openpty(PtySize::default()).unwrap();
+        let mut command = CommandBuilder::new(std::env::current_exe().unwrap());
+        command.args(["--nocapture", "a_panic_is_reported_on_the_main_screen"]);
+        command.env(IS_CHILD, "1");
+        command.env("RUST_BACKTRACE", "0");
+        let mut child = pty.slave.spawn_command(command).unwrap();
+        drop(pty.slave);
+        let mut parser = vt100::Parser::default();
+        io::copy(&mut pty.master.try_clone_reader().unwrap(), &mut parser).unwrap();
+        let screen = parser.screen();
+        assert!(!child.wait().unwrap().success());
+        assert!(screen.contents().contains("the last words"), "{}", screen.contents());
+        assert!(!screen.alternate_screen() && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None);
+    }
+}

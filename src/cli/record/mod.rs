@@ -31,9 +31,7 @@ pub async fn run(command: Command, session: &Session) -> Outcome {
         Command::Record { file } => record(file, session).await,
         Command::Report(target) => {
             let (kind, key) = (target.kind()?, session.resolve(&target).await?);
-            let context = key.context.clone();
-            let report =
-                session.fleet.ask(&context, move |world| report::gather(kind, &world.existing(&key)?, world)).await?;
+            let report = session.judge(&key, |object, world| report::gather(kind, object, world)).await?;
             match session.output {
                 Output::Text => output::print_with(|out| markdown::write(&report, out)),
                 _ => session.print_data(&report),

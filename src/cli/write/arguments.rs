@@ -12,7 +12,6 @@ use crate::{
     fleet::write::Verdict,
     model::{Action, Chosen, Offer, Ref, SyncChoices},
     systems::Kind,
-    world::World,
 };
 
 #[derive(Debug, Subcommand)]
@@ -300,10 +299,8 @@ impl SyncFlags {
     async fn revisions(&self, session: &Session, targets: &[Ref]) -> Result<Vec<String>, Failure> {
         if let Some(revision) = &self.revision {
             for target in targets.iter().filter(|target| target.ty == Application::TYPE) {
-                let app = target.clone();
-                let sources =
-                    move |world: &World| Ok(world.existing(&app)?.decode::<Application>()?.spec.synced_sources().len());
-                if session.fleet.ask(&target.context, sources).await? > 1 {
+                let app = session.judge(target, |app, _| app.decode::<Application>()).await?;
+                if app.spec.synced_sources().len() > 1 {
                     return Err(Failure::usage(format!(
                         "{} has several sources: use --revisions and --source-positions",
                         target.name

@@ -16,13 +16,12 @@ pub async fn run(session: &Session, app: Ref) -> Outcome {
     if app.ty != Application::TYPE {
         return Err(Failure::usage("only an app has a history"));
     }
-    let context = app.context.clone();
+
     if session.output == Output::Text {
-        let page =
-            session.fleet.ask(&context, move |world| (HISTORY.show)(&world.existing(&app)?, &View::default(), world));
+        let page = session.judge(&app, |app, world| (HISTORY.show)(app, &View::default(), world));
         return session.print_page(&page.await?);
     }
-    let app = session.fleet.ask(&context, move |world| world.existing(&app)?.decode::<Application>()).await?;
+    let app = session.judge(&app, |app, _| app.decode::<Application>()).await?;
     let entry = |Deployed { id, revisions, deployed_at, initiated_by: by, .. }: &Deployed| json!({"id": id, "revisions": revisions.all(), "deployedAt": deployed_at, "user": by.username, "automated": by.automated});
     session.print_data(&app.status.history.iter().map(entry).collect::<Vec<_>>())
 }

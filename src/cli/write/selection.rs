@@ -7,10 +7,11 @@ use itertools::Itertools;
 use crate::{
     api::{Selector, Typed, argo::Application},
     cli::{Failure, Session, Target},
-    model::{Chosen, Read, Ref, Unread},
-    systems::argo::{APPLICATION_SET, set, write::find_resource},
-    systems::{Kind, shared},
-    world::World,
+    model::{Chosen, Ref},
+    systems::{
+        Kind,
+        argo::{APPLICATION_SET, set, write::find_resource},
+    },
 };
 
 #[derive(Debug, clap::Args)]
@@ -54,7 +55,7 @@ impl Selection {
             (None, (kind, Some(name)))
                 if Kind::named(kind).is_none() && self.words.len() <= 2 && !kind.contains('/') =>
             {
-                (owners(session, kind, name).await?, format!("{kind}/{name}").parse().map_err(Failure::usage)?)
+                (session.owners(kind, name).await?, format!("{kind}/{name}").parse().map_err(Failure::usage)?)
             }
             (None, _) => return Ok(None),
         };
@@ -71,10 +72,8 @@ impl Selection {
         if chosen.name == Chosen::ANY || chosen.kind == Chosen::ANY {
             return Err(Failure::usage("--resource must name one object here"));
         }
-        let key = app.clone();
-        let found =
-            session.fleet.ask(&app.context, move |world| find_resource(&world.existing(&key)?, &chosen, world)).await;
-        Ok(Some((app, missing_is_usage(found)?)))
+        let found = session.judge(&app, move |app, world| find_resource(app, &chosen, world)).await;
+        Ok(Some((app, found.map_err(Failure::missing_is_usage)?)))
     }
 
     async fn named(&self, session: &Session) -> Result<Vec<Ref>, Failure> {
@@ -100,30 +99,13 @@ impl Selection {
         if selector.0.is_empty() {
             return Err(Failure::usage("the selector is empty"));
         }
-        Ok(session.rows(target.kind()?, selector).await?.iter().map(|row| row.key.clone()).sorted().collect())
+        Ok(session.labelled(target.kind()?, selector).await?)
     }
 
     async fn in_step(&self, session: &Session, step: usize) -> Result<Vec<Ref>, Failure> {
         let set = self.named(session).await?.into_iter().exactly_one().ok().filter(|set| set.ty == APPLICATION_SET);
         let set = set.ok_or_else(|| Failure::usage("--step needs one set as the target: appset/NAME"))?;
-        let context = set.context.clone();
-        let apps = move |world: &World| set::step_apps(&world.existing(&set)?, step, world);
-        missing_is_usage(session.fleet.ask(&context, apps).await)
+        let apps = session.judge(&set, move |set, world| set::step_apps(set, step, world));
+        apps.await.map_err(Failure::missing_is_usage)
     }
-}
-
-async fn owners(session: &Session, kind: &str, name: &str) -> Read<Vec<Ref>> {
-    let mut found = Vec::new();
-    for context in session.fleet.watched() {
-        let (kind, name) = (kind.to_owned(), name.to_owned());
-        found.extend(session.fleet.ask(&context, move |world| shared::owners(&kind, &name, world)).await?);
-    }
-    Ok(found)
-}
-
-fn missing_is_usage<T>(read: Read<T>) -> Result<T, Failure> {
-    read.map_err(|unread| match unread {
-        Unread::Missing(why) => Failure::usage(why),
-        unread => unread.into(),
-    })
 }

@@ -6,9 +6,6 @@ use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, 
 
 use crate::{api::Object, model::Ref};
 
-/// A list keeps this many objects ready to use. A fleet in trouble has thousands, which are packed.
-const MOST_KEPT_WHOLE: usize = 128;
-
 thread_local! {
     // A new one for each object would riddle the heap with their large, aligned tables.
     static PACKER: RefCell<Compress> = Compress::new(Compression::fast(), false).into();
@@ -16,14 +13,15 @@ thread_local! {
 }
 
 pub(super) enum Held {
+    /// Ready to use, with whatever was decoded of it.
     Whole(Arc<Object>),
+    /// A twentieth of that, since a fleet in trouble has thousands.
     Packed { key: Box<Ref>, length: usize, bytes: Box<[u8]> },
 }
 
 impl Held {
-    /// `others` is how many the list keeps already.
-    pub fn new(object: &Arc<Object>, others: usize) -> Self {
-        match (others >= MOST_KEPT_WHOLE).then(|| pack(object.json())).flatten() {
+    pub fn packed(object: &Arc<Object>) -> Self {
+        match pack(object.json()) {
             Some(bytes) => Self::Packed { key: object.key.clone().into(), length: object.json().len(), bytes },
             None => Self::Whole(object.clone()),
         }
@@ -73,7 +71,7 @@ mod tests {
             let word: String = (0..random.usize(..40)).map(|_| random.char(..)).collect();
             let value = json!({"kind": "A", "metadata": {"name": "a"}, "spec": word.repeat(random.usize(..2000))});
             let object = Arc::new(Object::from_value("test", &value).unwrap());
-            let held = Held::new(&object, MOST_KEPT_WHOLE);
+            let held = Held::packed(&object);
             packed += usize::from(matches!(held, Held::Packed { .. }));
             assert_eq!((held.object().json(), &held.object().key), (object.json(), &object.key));
         }

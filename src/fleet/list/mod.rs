@@ -9,6 +9,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use parking_lot::Mutex;
 pub(super) use rows::brief_row;
+use tokio::sync::Notify;
 
 use super::{
     Fleet, ListStatus, RowChange,
@@ -116,13 +117,37 @@ impl List {
         Ok(self.table.lock().select(which))
     }
 
+    /// Returns once every row is there, or they cannot be read.
+    pub async fn until_loaded(&self) {
+        let _either = self.when(Table::loaded).await;
+    }
+
     /// Every row, once each has all that explains it.
-    pub fn whole_rows(&self, listener: &Arc<dyn Listener>) -> Read<Vec<Arc<Row>>> {
-        self.status_changed.listen(listener);
-        self.table.lock().loaded()?;
-        self.any_changed.listen(listener);
-        let table = self.table.lock();
-        if table.is_filled() { Ok(table.select(&Rows::All)) } else { Err(Unread::Loading) }
+    pub async fn whole_rows(&self) -> Read<Vec<Arc<Row>>> {
+        self.when(|table| {
+            table.loaded()?;
+            if table.is_filled() { Ok(table.select(&Rows::All)) } else { Err(Unread::Loading) }
+        })
+        .await
+    }
+
+    /// The first answer that is not "loading".
+    async fn when<T>(&self, read: impl Fn(&Table) -> Read<T>) -> Read<T> {
+        let changed = Arc::new(Notify::new());
+        let listener: Arc<dyn Listener> = changed.clone();
+        loop {
+            self.status_changed.listen(&listener);
+            let is_loaded = self.table.lock().loaded().is_ok();
+            // Until then, each of thousands of rows would wake it for nothing.
+            if is_loaded {
+                self.any_changed.listen(&listener);
+            }
+            let answer = read(&self.table.lock());
+            if !matches!(answer, Err(Unread::Loading)) {
+                return answer;
+            }
+            changed.notified().await;
+        }
     }
 
     fn set(&self, fleet: &Fleet, row: Row, seen_by: Option<usize>) {
@@ -137,7 +162,7 @@ impl List {
     fn remove(&self, fleet: &Fleet, name: &Name) {
         let removed = self.table.lock().remove(name);
         if let Some(row) = removed {
-            self.announce(fleet, [&row], &RowChange::Gone(row.key.clone()));
+            self.announce(fleet, [&row], &RowChange::Gone(row.clone()));
         }
     }
 

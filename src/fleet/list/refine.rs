@@ -28,8 +28,9 @@ use crate::{
     world::World,
 };
 
-/// Once a list is filled, changes to related objects are gathered for this long.
-const GATHER: Duration = Duration::from_millis(200);
+/// Once a list is filled, changes to related objects are gathered for so long: the busier the fleet, the longer.
+const SHORTEST_GATHER: Duration = Duration::from_millis(200);
+const LONGEST_GATHER: Duration = Duration::from_secs(1);
 
 pub(super) struct Tracked {
     held: Held,
@@ -104,9 +105,15 @@ impl List {
         }
         let trace = self.summarize(fleet, object, &listener, before.as_ref().map(|before| &before.trace), Some(scope));
         if let Some(trace) = trace {
-            let held = Held::new(object, tracked.len());
+            // A row that sums up others is made again far more often than its object changes.
+            let held = if trace.reads_rows { Held::Whole(object.clone()) } else { Held::packed(object) };
             tracked.insert(name, Tracked { held, listener, trace });
         }
+    }
+
+    /// The latest version, if its row depends on something else.
+    pub fn kept_object(&self, name: &Name) -> Option<Arc<Object>> {
+        self.tracked.lock().get(name).map(|tracked| tracked.held.object())
     }
 
     pub(super) fn forget(&self, fleet: &Fleet, key: &Ref) {
@@ -129,7 +136,7 @@ impl List {
             }
             if !names.is_empty() {
                 let is_filled = self.table.lock().is_filled();
-                sleep(if is_filled { GATHER.max(4 * started.elapsed()) } else { started.elapsed() }).await;
+                sleep(if is_filled { rest_after(started.elapsed()) } else { started.elapsed() }).await;
             }
         }
     }
@@ -157,4 +164,9 @@ impl List {
         self.due.reschedule(&name_of(&object.key), before.and_then(|before| before.recheck_at), trace.recheck_at);
         (trace.is_dependent || trace.recheck_at.is_some()).then_some(trace)
     }
+}
+
+/// Keeps the work to a 400th of a core while that delays no row much, and to a fifth whatever happens.
+fn rest_after(work: Duration) -> Duration {
+    (400 * work).clamp(SHORTEST_GATHER, LONGEST_GATHER).max(4 * work)
 }

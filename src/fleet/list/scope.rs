@@ -92,7 +92,12 @@ impl List {
                 });
                 self.drop_unseen(fleet, scope);
             }
-            Progress::Broken(fault) => self.edit(fleet, scope, |scope| scope.fault = Some(fault)),
+            Progress::Broken(fault) => self.edit(fleet, scope, |scope| {
+                // A link that is down says nothing against "not installed".
+                if !matches!(scope.fault, Some(Fault::NotInstalled(_))) || fault.is_forbidden() {
+                    scope.fault = Some(fault);
+                }
+            }),
         }
     }
 
@@ -105,7 +110,7 @@ impl List {
             Change::Deleted(object) => self.forget(fleet, &object.key),
         }
         if !self.query.is_filtered() {
-            fleet.0.watches.reflect(change);
+            fleet.0.mirrors.reflect(change);
         }
     }
 

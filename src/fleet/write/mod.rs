@@ -103,7 +103,7 @@ impl Writer {
     /// The commits and the diff that the action would deploy.
     pub async fn outlook(&self, preview: &Preview) -> Vec<Block> {
         let (targets, action) = (preview.targets(), preview.action.clone());
-        let Some(context) = targets.first().map(|target| target.context.clone()) else { return Vec::new() };
+        let Some(context) = preview.plans().next().map(|plan| plan.target.context.clone()) else { return Vec::new() };
         let blocks = self.fleet.ask(&context, move |world| argo::write::outlook(&targets, &action, world)).await;
         blocks.unwrap_or_else(|unread| vec![Block::Paragraph(unread_note("what will change", &unread))])
     }

@@ -129,7 +129,12 @@ fn words(text: &str) -> Vec<String> {
 }
 
 fn contains(text: &str, part: &str) -> bool {
-    part.is_empty() || text.as_bytes().windows(part.len()).any(|window| window.eq_ignore_ascii_case(part.as_bytes()))
+    let (text, part) = (text.as_bytes(), part.as_bytes());
+    let Some(last) = part.last().map(u8::to_ascii_lowercase) else { return true };
+    // Names tend to differ at their ends, so the last byte rules out nearly every place.
+    let is_it =
+        |window: &[u8]| window[part.len() - 1].to_ascii_lowercase() == last && window.eq_ignore_ascii_case(part);
+    text.windows(part.len()).any(is_it)
 }
 
 #[cfg(test)]

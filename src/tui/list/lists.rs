@@ -24,7 +24,7 @@ use crate::{
 };
 
 /// Changes taken in at a time: few enough for a key that arrives meanwhile to be answered within a frame.
-const BITE: usize = 1000;
+const BITE: usize = 500;
 /// Rows that change by the clock alone are looked for at most this often.
 const REVIEW_GAP: TimeDelta = TimeDelta::seconds(5);
 
@@ -200,11 +200,7 @@ impl Lists {
     }
 
     fn apply(&mut self, changes: &[RowChange], now: Time) {
-        let changes = changes.iter().map(|change| match change {
-            RowChange::Set(row) => (&row.key, Some(row)),
-            RowChange::Gone(key) => (key, None),
-        });
-        let changes = changes.collect_vec();
+        let changes = changes.iter().map(|change| (change.key(), change.row())).collect_vec();
         for row in changes.iter().filter_map(|&(_, row)| row) {
             self.review_at = self.review_at.into_iter().chain(self.overdue_at(row)).min();
             self.news.extend(self.is_news(row, now).then(|| row.clone()));
@@ -299,13 +295,13 @@ mod tests {
 
     #[test]
     fn a_total_shows_once_its_rows_are_in_and_problems_once_they_are_judged() {
-        let (mut lists, count) = (Lists::new(&Settings::default(), NOW).unwrap(), BITE + 500);
+        let (mut lists, count) = (Lists::new(&Settings::default(), NOW).unwrap(), 3 * BITE / 2);
         let brief = (0..count).map(|number| app(number, Fill::Brief, Summary::default())).collect();
         send(&mut lists, brief, ListStatus::Loading { so_far: count, counted: true });
         lists.catch_up(NOW, true);
         assert_eq!(tabs(&lists), "1:Apps …, 0:Problems …");
         lists.catch_up(NOW, true);
-        assert_eq!((tabs(&lists).as_str(), lists.tally().states().count()), ("1:Apps 1,500, 0:Problems …", 0));
+        assert_eq!((tabs(&lists).as_str(), lists.tally().states().count()), ("1:Apps 750, 0:Problems …", 0));
 
         let state = |number| if number < 12 { State::Failed } else { State::Ok };
         let whole =
@@ -314,7 +310,7 @@ mod tests {
         while lists.is_behind() {
             lists.catch_up(NOW, true);
         }
-        assert_eq!(tabs(&lists), "1:Apps 1,500, 0:Problems 12");
+        assert_eq!(tabs(&lists), "1:Apps 750, 0:Problems 12");
     }
 
     #[test]

@@ -173,27 +173,35 @@ struct Splice {
 }
 
 impl Splice {
-    /// Compares only to find each row's place; the others are just moved.
+    /// Compares only to find each row's place; the others are moved in blocks, and only those between the changes.
     fn into_rows(mut self, rows: &mut Vec<Arc<Row>>, tally: &mut Tally, sort: Sort, clock: Time) {
         let order = sort.at(clock);
-        let found = self.gone.iter().filter_map(|row| rows.binary_search_by(|each| order(each, row)).ok());
-        let (mut holes, mut place) = (found.sorted_unstable().peekable(), 0..);
-        rows.retain(|row| {
-            let goes = place.next().is_some_and(|place| holes.next_if_eq(&place).is_some());
-            if goes {
-                tally.remove(row, clock);
-            }
-            !goes
-        });
+        let place_of = |row| rows.binary_search_by(|each| order(each, row));
         self.fresh.sort_by(order);
-        let mut old = std::mem::replace(rows, Vec::with_capacity(rows.len() + self.fresh.len())).into_iter();
-        for row in self.fresh {
-            let before = old.as_slice().partition_point(|each| order(each, &row).is_lt());
-            rows.extend(old.by_ref().take(before));
-            tally.add(&row, clock);
-            rows.push(row);
+        let arrivals = self.fresh.iter().map(|row| (place_of(row).unwrap_or_else(|place| place), Some(row)));
+        let departures = self.gone.iter().filter_map(|row| Some((place_of(row).ok()?, None)));
+        // At one place, the sort being stable, arrivals keep their order and come before the departure.
+        let edits = arrivals.chain(departures).sorted_by_key(|(place, _)| *place).collect_vec();
+        let (Some(&(first, _)), Some(&(last, _))) = (edits.first(), edits.last()) else { return };
+        let mut edited = Vec::with_capacity(last + 1 - first + self.fresh.len());
+        let mut old = rows.drain(first..rows.len().min(last + 1)).collect_vec().into_iter();
+        let mut reached = first;
+        for (place, arrival) in edits {
+            edited.extend(old.by_ref().take(place - reached));
+            reached = place;
+            match arrival {
+                Some(row) => {
+                    tally.add(row, clock);
+                    edited.push(row.clone());
+                }
+                None => {
+                    old.next().into_iter().for_each(|row| tally.remove(&row, clock));
+                    reached += 1;
+                }
+            }
         }
-        rows.extend(old);
+        edited.extend(old);
+        rows.splice(first..first, edited);
     }
 }
 

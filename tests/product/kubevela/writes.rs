@@ -158,7 +158,8 @@ fn a_row_follows_its_trackers_through_one_watch_for_all_apps() {
     let current = create(&scene, compressed(tracker(1, [entry(&object("ConfigMap", "web", "web"))]), "gzip", gzip));
     create(&scene, with_policy(rule));
     let proxy = Proxy::start(&scene);
-    let mut terminal = scene.syncdeck().with_kubeconfig(&proxy.kubeconfig(&scene)).terminal("", 160, 30);
+    // Too low for the selected row's findings, which do read its own trackers.
+    let mut terminal = scene.syncdeck().with_kubeconfig(&proxy.kubeconfig(&scene)).terminal("", 160, 8);
     terminal.wait_for("● live").press(":vela\r").wait_for("rule 1 says never");
     scene.patch(&current, json!({"spec": {"compression": {"data": "AAAA"}}}));
     terminal.wait_for("gzip data is damaged");

@@ -223,21 +223,3 @@ fn a_dead_cluster_delays_no_other() {
     dead.treat(|_| Treat::LoseRequest);
     program.run("get apps").exits(0).says("cart").says("unknown: Apps in dead");
 }
-
-#[test]
-fn a_large_list_is_read_once_and_nothing_is_asked_per_row() {
-    let scene = Server::shared().scene();
-    (0..120).for_each(|number| drop(scene.create(&app(&format!("app-{number:03}"), json!({})))));
-    let proxy = Proxy::start(&scene);
-    let mut terminal = scene.syncdeck().with_kubeconfig(&proxy.kubeconfig(&scene)).terminal("", 160, 45);
-    terminal.wait_for("120").wait_for("live").press("G").wait_for("app-119");
-    let of_apps = |asked: &&Asked| {
-        asked.path.contains("argoproj.io")
-            && asked.path.contains("/applications")
-            && !asked.path.contains("sets")
-            && !asked.is_watch()
-    };
-    let asked = proxy.asked();
-    // A first page, the table, and the objects.
-    assert_eq!(asked.iter().filter(of_apps).count(), 3, "{asked:#?}");
-}

@@ -2,5 +2,6 @@
 
 mod input;
 mod links;
+mod load;
 mod login;
 mod rights;
