@@ -2,6 +2,7 @@
 
 use std::{
     ops::Range,
+    sync::atomic::{AtomicU64, Ordering},
     thread::sleep,
     time::{Duration, Instant},
 };
@@ -183,7 +184,10 @@ pub fn identity(index: usize) -> Value {
 
 /// Changes the status of random apps, and returns the rate that the server kept up with.
 pub fn churn(server: &Server, count: usize, rate: u32, span: Duration) -> f64 {
-    let (start, mut random, mut sent) = (Instant::now(), fastrand::Rng::with_seed(7), 0_u32);
+    // The same draws again would leave every app as it is, and spare whichever dashboard comes second.
+    static ROUND: AtomicU64 = AtomicU64::new(0);
+    let mut random = fastrand::Rng::with_seed(ROUND.fetch_add(1, Ordering::Relaxed));
+    let (start, mut sent) = (Instant::now(), 0_u32);
     while start.elapsed() < span {
         sleep((Duration::from_secs(sent.into()) / rate).saturating_sub(start.elapsed()));
         let status = json!({"reconciledAt": now(), "health": {"status": random.choice(["Healthy", "Progressing"])}});

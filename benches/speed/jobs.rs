@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::{
     fleet::{self, NAMESPACE, object},
-    measure::{self, median, show_time},
+    measure::{self, is_loaded, median, show_time},
     support::{Link, Program, Relay, Server, Terminal, path_of, syncdeck, wait_on},
 };
 
@@ -49,10 +49,6 @@ fn program(server: &Server) -> Program {
 
 fn command(program: &Program, line: &str) -> f64 {
     median(3, || measure::command(program, line))
-}
-
-fn is_loaded(screen: &str) -> bool {
-    screen.contains("live") && !screen.to_lowercase().contains("loading")
 }
 
 /// The command, and the keys in a dashboard that has loaded.

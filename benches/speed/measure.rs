@@ -40,6 +40,11 @@ pub fn until(terminal: &Terminal, start: Instant, shows: impl FnMut(&str) -> boo
     seen.saturating_duration_since(start).as_secs_f64()
 }
 
+/// Whether syncdeck has every row, and all that explains it.
+pub fn is_loaded(screen: &str) -> bool {
+    screen.contains("live") && !screen.to_lowercase().contains("loading") && !screen.contains("so far")
+}
+
 /// Seconds from pressing the keys until the screen showed it.
 pub fn after_keys(terminal: &mut Terminal, keys: &str, shows: impl FnMut(&str) -> bool) -> f64 {
     let start = Instant::now();

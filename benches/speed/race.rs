@@ -19,6 +19,9 @@ use crate::{
 
 const WINDOW: Duration = Duration::from_secs(10);
 pub const CHANGES_A_SECOND: u32 = 50;
+const WRITES: usize = 9;
+/// Which app is filtered for and written to.
+const PROBED_FROM_THE_END: usize = 7;
 const PEERS: [(&str, &str); 2] = [
     ("sofka", "--all-namespaces applications.argoproj.io"),
     ("k9s", "--context test --splashless --headless --all-namespaces --command applications.argoproj.io"),
@@ -108,6 +111,12 @@ fn print_floor(server: &Server, count: usize) {
         });
         println!("| {what} | {} | {} |", show_time(time), bytes / if query.contains("limit") { 50 } else { count });
     }
+    let write = median(WRITES, || {
+        sleep(Duration::from_millis(500));
+        let change = json!({"status": {"summary": {"externalURLs": [fastrand::u32(..).to_string()]}}});
+        measure::seconds(|| drop(server.patch(&fleet::identity(count - PROBED_FROM_THE_END), change)))
+    });
+    println!("| A write | {} | |", show_time(write));
 }
 
 fn race(server: &Server, program: &Program, line: &str, count: usize, is_own: bool) -> Figures {
@@ -117,14 +126,14 @@ fn race(server: &Server, program: &Program, line: &str, count: usize, is_own: bo
     let first_rows = measure::until(&terminal, start, |screen| APP_NAME.is_match(screen));
     let all_rows = measure::until(&terminal, start, |screen| total.is_match(screen)).max(first_rows);
     // The peers show a row only once it is whole.
-    let filled = if is_own { measure::until(&terminal, start, |screen| screen.contains("live")) } else { all_rows };
+    let filled = if is_own { measure::until(&terminal, start, measure::is_loaded) } else { all_rows };
     sleep(WINDOW);
     let idle_cpu = measure::cpu_percent(&terminal, || sleep(WINDOW));
     let mut churn_rate = 0.0;
     let churn_cpu =
         measure::cpu_percent(&terminal, || churn_rate = fleet::churn(server, count, CHANGES_A_SECOND, WINDOW));
     sleep(WINDOW / 3);
-    let (filter, write) = filter_and_write(server, &mut terminal, count - 7);
+    let (filter, write) = filter_and_write(server, &mut terminal, count - PROBED_FROM_THE_END);
     let peak = measure::mebibytes(&terminal, "VmHWM");
     drop(terminal);
     let key_while_loading = if is_own { key_while_loading(program) } else { f64::NAN };
@@ -141,7 +150,7 @@ fn filter_and_write(server: &Server, terminal: &mut Terminal, index: usize) -> (
         |screen: &str| row(screen).is_some() && APP_NAME.find_iter(screen).all(|found| found.as_str() == name);
     let filter = measure::after_keys(terminal, &format!("{name}\r"), is_alone);
     let mut turn = 0;
-    let write = median(5, || {
+    let write = median(WRITES, || {
         // Uneven pauses, so that a dashboard that draws on a timer is not met in step.
         turn += 1;
         sleep(Duration::from_millis(300 + 230 * turn));
@@ -159,7 +168,7 @@ fn key_while_loading(program: &Program) -> f64 {
     let mut terminal = program.terminal("", 160, 45);
     terminal.wait_until("a row", |screen| APP_NAME.is_match(screen)).press("/app");
     let mut slowest = f64::NAN;
-    while !terminal.screen().contains("live") {
+    while !measure::is_loaded(&terminal.screen()) {
         slowest = slowest.max(measure::after_keys(&mut terminal, "-", |screen| screen.contains("/app-")));
         sleep(Duration::from_millis(100));
         slowest = slowest.max(measure::after_keys(&mut terminal, "\x7f", |screen| !screen.contains("/app-")));
