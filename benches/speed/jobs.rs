@@ -19,6 +19,7 @@ type Job = (&'static str, &'static str, [usize; 2], fn(&Server, usize) -> Timed)
 const JOBS: &[Job] = &[
     ("tree", "Open an app's resources", [20, 2000], tree),
     ("rollout", "Open a rollout, by apps", [50, 5000], rollout),
+    ("one-set", "Open a rollout of 100 apps, by apps in the fleet", [200, 10_000], one_set),
     ("log", "Open a hook's log at its end, by kB", [100, 100_000], log),
     ("file", "Open a `--from` file, by apps of 13 kB", [100, 10_000], file),
     ("generate", "Evaluate generators, by apps", [100, 10_000], generate),
@@ -94,6 +95,11 @@ fn rollout(server: &Server, size: usize) -> Timed {
     fleet::load(server, [fleet::application_set("big", 0..size)]);
     fleet::load(server, (0..size).map(|index| fleet::application(index, "big")));
     with_keys(&program(server), "rollout appset/big", "open appset/big", "2", "Waiting")
+}
+
+fn one_set(server: &Server, size: usize) -> Timed {
+    fleet::load(server, fleet::fleet(0..size));
+    with_keys(&program(server), "rollout appset/set-001", "open appset/set-001", "2", "Waiting")
 }
 
 /// An app whose sync has failed on a Pod hook that is still there.

@@ -106,7 +106,7 @@ impl Session {
         judge: impl Fn(&Arc<Object>, &World) -> Read<T> + Send + Sync + 'static,
     ) -> Read<T> {
         let own = key.clone();
-        self.fleet.ask(&key.context, move |world| judge(&world.existing(&own)?, world)).await
+        self.fleet.glance().ask(&key.context, move |world| judge(&world.existing(&own)?, world)).await
     }
 
     pub fn print_page(&self, page: &Page) -> Outcome {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use http::{HeaderValue, header};
 use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -14,6 +15,9 @@ use crate::{
     api::Object,
     model::{Ref, Str, Type},
 };
+
+const AS_METADATA: HeaderValue =
+    HeaderValue::from_static("application/json;as=PartialObjectMetadataList;v=v1;g=meta.k8s.io,application/json");
 
 /// How recent a list must be.
 #[derive(Clone, Copy, Debug)]
@@ -78,15 +82,25 @@ impl Cluster {
         self.list_each(query, Freshness::Cached, each).await.map(drop)
     }
 
+    /// The same, but a server that can sends only each object's metadata.
+    pub async fn scan_metadata(&self, query: &Query, each: impl FnMut(Arc<Object>)) -> Result<(), Fault> {
+        let mut request = self.list_request(query, Freshness::Cached).await?;
+        request.headers_mut().insert(header::ACCEPT, AS_METADATA);
+        self.read_objects(request, query, each).await.map(drop)
+    }
+
     pub(super) async fn list_each(
         &self,
         query: &Query,
         freshness: Freshness<'_>,
-        mut each: impl FnMut(Arc<Object>),
+        each: impl FnMut(Arc<Object>),
     ) -> Result<ListMeta, Fault> {
+        self.read_objects(self.list_request(query, freshness).await?, query, each).await
+    }
+
+    async fn list_request(&self, query: &Query, freshness: Freshness<'_>) -> Result<HttpRequest, Fault> {
         let served = self.discover(&query.ty).await?;
-        let _turn = self.0.reads.acquire().await;
-        let request = match freshness {
+        match freshness {
             Freshness::Latest => collection_request(&served, query, &[]),
             Freshness::FirstPage(limit) => collection_request(&served, query, &[("limit", &limit.to_string())]),
             Freshness::Cached => collection_request(&served, query, &[("resourceVersion", "0")]),
@@ -95,7 +109,16 @@ impl Cluster {
                 query,
                 &[("resourceVersion", version), ("resourceVersionMatch", "NotOlderThan")],
             ),
-        };
+        }
+    }
+
+    async fn read_objects(
+        &self,
+        request: HttpRequest,
+        query: &Query,
+        mut each: impl FnMut(Arc<Object>),
+    ) -> Result<ListMeta, Fault> {
+        let _turn = self.0.reads.acquire().await;
         let mut meta = None;
         let take = |part: Part| {
             match part {
@@ -107,7 +130,7 @@ impl Cluster {
             }
             Ok(())
         };
-        JsonStream::new(self, self.send(request?, PATIENCE).await?, PATIENCE).read_list("items", take).await?;
+        JsonStream::new(self, self.send(request, PATIENCE).await?, PATIENCE).read_list("items", take).await?;
         meta.ok_or_else(|| Fault::garbled("it is not a Kubernetes list"))
     }
 

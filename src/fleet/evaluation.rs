@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 
 use super::{
     Fleet,
+    family::Family,
     related::{Hold, Related},
     signal::Listener,
 };
@@ -23,6 +24,8 @@ pub(super) enum Purpose {
     /// A list's row, which nobody asked for in particular, so it may not reach outside the cluster.
     Row,
     Request,
+    /// A command's only question, so nothing is gained by reading more than it needs.
+    Glance,
 }
 
 /// What a run depended on. The listener is woken when any of it changes, for as long as this is kept.
@@ -89,7 +92,7 @@ impl Source for Evaluation<'_> {
     }
 
     fn options(&self) -> Arc<Options> {
-        if self.purpose == Purpose::Request {
+        if self.purpose != Purpose::Row {
             self.fleet.0.options_changed.listen(self.listener);
         }
         self.fleet.0.options.read().clone()
@@ -115,6 +118,10 @@ impl Source for Evaluation<'_> {
 
     fn rows(&self, context: &str, ty: &Type, which: Rows) -> Read<Vec<Arc<Row>>> {
         let kind = Kind::of(ty).ok_or_else(|| Unread::Failed(format!("{ty} has no list")))?;
+        if let (Purpose::Glance, Rows::OwnedBy { namespace, owner }) = (self.purpose, &which) {
+            let family = Family { fleet: self.fleet.clone(), kind, namespace: namespace.clone(), owner: owner.clone() };
+            return Ok(World::new(self, context).probe(family)?.to_vec());
+        }
         let rows = self.fleet.list(context, kind, Following::Plainly)?.rows(&which, self.listener);
         let mut trace = self.trace.lock();
         trace.reads_rows = true;
@@ -128,7 +135,7 @@ impl Source for Evaluation<'_> {
         let shared = &self.fleet.0.related;
         let slot = match (probe.is_outside(), self.purpose) {
             (true, Purpose::Row) => shared.started(context, probe).ok_or(Unread::NotAsked)?,
-            (true, Purpose::Request) => shared.probe(self.fleet, context, probe),
+            (true, _) => shared.probe(self.fleet, context, probe),
             (false, _) => self.related.probe(self.fleet, context, probe),
         };
         slot.listen(self.listener);

@@ -1,6 +1,7 @@
 //! Live state: the rows of every list, the related objects that explain them, and running a system's pure functions.
 
 mod evaluation;
+mod family;
 mod feed;
 mod launch;
 mod list;

@@ -28,6 +28,7 @@ const FRAME: Duration = Duration::from_millis(16);
 pub struct Reader {
     fleet: Fleet,
     related: Arc<Related>,
+    purpose: Purpose,
 }
 
 #[derive(Debug)]
@@ -55,7 +56,12 @@ impl<T> Answers<T> {
 
 impl Fleet {
     pub fn reader(&self) -> Reader {
-        Reader { fleet: self.clone(), related: Arc::new(Related::once()) }
+        Reader { fleet: self.clone(), related: Arc::new(Related::once()), purpose: Purpose::Request }
+    }
+
+    /// A reader for a command that has one question about one object.
+    pub fn glance(&self) -> Reader {
+        Reader { purpose: Purpose::Glance, ..self.reader() }
     }
 
     /// The function's answer from fresh reads.
@@ -73,7 +79,8 @@ impl Fleet {
         context: &str,
         function: impl Fn(&World) -> Read<T> + Send + Sync + 'static,
     ) -> Answers<T> {
-        let mut runs = Runs::new(Reader { fleet: self.clone(), related: self.0.related.clone() }, context, function);
+        let reader = Reader { fleet: self.clone(), related: self.0.related.clone(), purpose: Purpose::Request };
+        let mut runs = Runs::new(reader, context, function);
         let (sender, receiver) = mpsc::channel(1);
         let task = Task::spawn(async move {
             while sender.send(runs.run().await).await.is_ok() {
@@ -126,10 +133,10 @@ impl<T: Send + 'static> Runs<T> {
     }
 
     async fn run(&mut self) -> Answer<T> {
-        let (Reader { fleet, related }, context, function) =
+        let (Reader { fleet, related, purpose }, context, function) =
             (self.reader.clone(), self.context.clone(), self.function.clone());
         let (listener, started): (Arc<dyn Listener>, _) = (self.changed.clone(), Instant::now());
-        let run = move || fleet.evaluate(&related, &listener, Purpose::Request, &context, |world| function(world));
+        let run = move || fleet.evaluate(&related, &listener, purpose, &context, |world| function(world));
         let (value, trace) =
             match tokio::task::spawn_blocking(run).await.map_err(tokio::task::JoinError::try_into_panic) {
                 Ok(done) => done,

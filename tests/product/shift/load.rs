@@ -2,7 +2,19 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Asked, Program, Proxy, Server, app, eventually};
+use crate::support::{Asked, Program, Proxy, Scene, Server, app, eventually};
+
+/// Creates a set of one step in which these apps wait, and returns the reference that they must carry.
+fn rolling_set(scene: &Scene, name: &str, apps: &[&str]) -> Value {
+    let entries: Vec<_> =
+        apps.iter().map(|app| json!({"application": app, "step": "1", "status": "Waiting"})).collect();
+    let set = scene.create(&json!({
+        "apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": {"name": name},
+        "spec": {"strategy": {"type": "RollingSync", "rollingSync": {"steps": [{}]}}},
+        "status": {"applicationStatus": entries},
+    }));
+    json!({"apiVersion": set["apiVersion"], "kind": set["kind"], "name": name, "uid": set["metadata"]["uid"], "controller": true})
+}
 
 #[test]
 fn a_large_list_is_read_once_and_nothing_is_asked_per_row() {
@@ -27,15 +39,7 @@ fn apps_learn_their_turn_from_the_list_of_sets() {
     let scene = Server::shared().scene();
     for set in (0..20).map(|number| format!("set-{number:02}")) {
         let name = format!("{set}-app");
-        let created = scene.create(&json!({
-            "apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "metadata": {"name": set},
-            "spec": {"strategy": {"type": "RollingSync", "rollingSync": {"steps": [{}]}}},
-            "status": {"applicationStatus": [{"application": name, "step": "1", "status": "Waiting"}]},
-        }));
-        let owner = json!({
-            "apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "name": set,
-            "uid": created["metadata"]["uid"], "controller": true,
-        });
+        let owner = rolling_set(&scene, &set, &[&name]);
         scene.create(&app(
             &name,
             json!({"metadata": {"ownerReferences": [owner]}, "status": {"sync": {"status": "OutOfSync"}}}),
@@ -48,6 +52,28 @@ fn apps_learn_their_turn_from_the_list_of_sets() {
     let is_for_one = |asked: &Asked| asked.path.contains("set-0") || asked.path.contains("set-1");
     let paths: Vec<_> = proxy.asked().into_iter().filter(is_for_one).map(|asked| asked.path).collect();
     assert_eq!(paths, [""; 0]);
+}
+
+#[test]
+fn a_command_on_one_set_reads_only_the_apps_that_share_its_labels() {
+    let scene = Server::shared().scene();
+    for (set, apps) in [("shop", [("cart", "shop"), ("till", "cash")]), ("site", [("blog", "web"), ("wiki", "shop")])] {
+        let owner = rolling_set(&scene, set, &apps.map(|(name, _)| name));
+        for (name, team) in apps {
+            let labels = json!({"team": team, "blank": "", name: "own"});
+            scene.create(&app(name, json!({"metadata": {"ownerReferences": [owner], "labels": labels}})));
+        }
+    }
+    let proxy = Proxy::start(&scene);
+    let program = scene.syncdeck().with_kubeconfig(&proxy.kubeconfig(&scene));
+
+    let names = |apps: &Value| apps.as_array().unwrap().iter().map(|app| app["name"].clone()).collect::<Vec<_>>();
+    eventually("both apps", || {
+        (names(&program.json("rollout appset/shop")["steps"][0]["apps"]) == ["cart", "till"]).then_some(())
+    });
+    let is_whole = |asked: &Asked| asked.path.contains("/applications?") && asked.header("accept").is_none();
+    let lists: Vec<_> = proxy.asked().into_iter().filter(is_whole).map(|asked| asked.path).collect();
+    assert!(!lists.is_empty() && lists.iter().all(|path| path.contains("labelSelector=team")), "{lists:?}");
 }
 
 #[test]
