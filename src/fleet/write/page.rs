@@ -41,7 +41,7 @@ fn one(page: &mut Page, mut lines: Vec<Text>, item: &Item) {
     };
     lines.extend(plan.refusals.iter().map(|why| State::Failed.mark(why)));
     lines.extend(plan.unknowns.iter().map(|why| State::Unknown.mark(why)));
-    lines.extend(plan.effects.iter().map(|effect| Text::bullet(effect)));
+    lines.extend(plan.effects.iter().map(Text::bullet));
     lines.extend(own_warnings(plan).map(|warning| State::Attention.mark(warning)));
     lines.into_iter().for_each(|line| page.paragraph(line));
     deletions(page, plan.deletes.iter().map(|deletion| (None, deletion)));

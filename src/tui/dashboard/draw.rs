@@ -179,8 +179,15 @@ impl Dashboard {
                 }
             };
         };
+        // Marks win over the cursor, even those that a filter hides.
+        let labelled = |command: Command| match (command, list.mark_count()) {
+            (Command::Sync, marked @ 1..) => {
+                (command, Tone::Warning.on(format!("sync {} marked", text::count(marked))))
+            }
+            _ => hint(command),
+        };
         let fitting = |hints: &[(Command, bool)]| {
-            hints.iter().filter(|(_, fits)| *fits).map(|&(command, _)| hint(command)).collect_vec()
+            hints.iter().filter(|(_, fits)| *fits).map(|&(command, _)| labelled(command)).collect_vec()
         };
         let first = fitting(&[
             (Command::Logs, true),

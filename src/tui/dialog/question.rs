@@ -42,7 +42,7 @@ impl Question {
         let allow = self.gate.is_open().then(|| (Command::Confirm, Tone::Strong.on("allow")));
         let hints = &[[hint(Command::Decline)].into_iter().chain(allow).collect()];
         let title = Tone::Heading.on(format!("Allow {}?", self.host));
-        Frame { title, context: &self.context, width: 70, extra: 0, hints }.draw(
+        Frame { title, context: &self.context, width: 76, extra: 0, hints }.draw(
             canvas,
             &mut self.body,
             false,

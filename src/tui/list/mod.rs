@@ -82,6 +82,10 @@ impl List {
         self.outline.len()
     }
 
+    pub fn mark_count(&self) -> usize {
+        self.marks.len()
+    }
+
     pub fn filter_text(&self) -> &str {
         &self.filter_text
     }

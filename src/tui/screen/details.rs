@@ -148,7 +148,8 @@ impl Details {
         let kind = self.target.as_ref().and_then(|target| Kind::of(&target.ty));
         let open = match entry.and_then(|entry| entry.link.as_ref()) {
             Some(Link::Act(offer)) => Some(hint_as(Command::Open, format!("{}…", offer.action.verb()))),
-            Some(Link::Tab { .. } | Link::AllowHost { .. }) => Some(hint(Command::Open)),
+            Some(Link::AllowHost { .. }) => Some(hint_as(Command::Open, "allow…")),
+            Some(Link::Tab { .. }) => Some(hint(Command::Open)),
             Some(Link::Log(log)) if entry.and_then(|entry| entry.log.as_ref()) != Some(log) => {
                 Some(hint(Command::Open))
             }

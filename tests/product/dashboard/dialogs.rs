@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{ESC, Looks, answer_refresh, drifted, open, operation};
+use super::{ESC, Looks, answer_refresh, click, drifted, open, operation};
 use crate::support::{REVISION, Server, USER, eventually};
 
 #[test]
@@ -18,14 +18,9 @@ fn a_sync_carries_its_choices_and_shows_in_the_journal() {
         .wait_for("[x] dry run")
         .press("mjust checking\r")
         .wait_for("reason: just checking");
-    terminal
-        .wait_for("y confirm")
-        .press("e")
-        .wait_for("With none marked")
-        .press(" ")
-        .wait_for("[x] ConfigMap/cart")
-        .press("\r")
-        .wait_for("resources: 1");
+    terminal.wait_for("y confirm").press("e").wait_for("[ ] ConfigMap/cart");
+    let row = terminal.screen().lines().position(|line| line.contains("[ ] ConfigMap/cart")).unwrap() + 1;
+    terminal.press(&click(60, row)).wait_for("[x] ConfigMap/cart").press("\r").wait_for("resources: 1");
     terminal.wait_for("y confirm").press("y");
     let sent = eventually("the sync", || operation(&scene, &cart));
     assert_eq!((&sent["sync"]["dryRun"], &sent["sync"]["revision"]), (&json!(true), &json!(REVISION)));
@@ -100,7 +95,7 @@ fn marked_rows_are_one_plan_with_a_result_each() {
     let scene = Server::shared().scene();
     let [cart, search, wiki] = ["cart", "search", "wiki"].map(|name| scene.create(&drifted(name)));
     let mut terminal = open(&scene);
-    terminal.wait_for("Problems 3").press("  s");
+    terminal.wait_for("Problems 3").press("  ").wait_for("s sync 2 marked").press("s");
     [&cart, &search].into_iter().for_each(|app| answer_refresh(&scene, app));
     terminal.wait_for("y confirm").press("y").wait_for("esc close");
     assert!(operation(&scene, &cart).is_some() && operation(&scene, &search).is_some());

@@ -24,6 +24,10 @@ fn drifted(name: &str) -> Value {
     app(name, json!({"status": {"sync": {"status": "OutOfSync"}, "resources": resources}}))
 }
 
+fn click(column: usize, row: usize) -> String {
+    format!("\x1b[<0;{column};{row}M\x1b[<0;{column};{row}m")
+}
+
 fn open(scene: &Scene) -> Terminal {
     let mut terminal = scene.syncdeck().terminal("", 120, 30);
     terminal.wait_for("● live");

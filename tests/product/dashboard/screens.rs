@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::{ESC, Looks};
 use crate::support::{Program, Terminal, app, eventually};
 
-/// On screen once the selected row's Overview is, below the list.
-const OVERVIEW: &str = "\n Application\n";
+/// The last words to arrive of the selected row's Overview, below the list.
+const OVERVIEW: &str = "context files";
 
 fn settled(name: &str, project: &str, status: Value) -> Value {
     let mut object = app(
@@ -58,7 +58,8 @@ fn screens_look_as_they_did() {
         terminal.press(ESC).wait_without("apiVersion").wait_for(OVERVIEW);
         snapshot(terminal.press("s"), name("sync"), &["What differs", "esc cancel"]);
         terminal.press(ESC).wait_without("╭");
-        snapshot(terminal.press("=project\r :so"), name("palette"), &["\n :so", "→ Look through", OVERVIEW]);
+        let last_in_sight = if rows > 24 { OVERVIEW } else { "Deployed" };
+        snapshot(terminal.press("=project\r :so"), name("palette"), &["\n :so", "→ Look through", last_in_sight]);
         terminal.press(ESC).wait_without("tab completes");
         snapshot(terminal.press("?"), name("help"), &["Looking", "esc back"]);
     }

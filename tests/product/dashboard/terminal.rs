@@ -3,12 +3,8 @@
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
-use super::{Looks, degraded};
+use super::{Looks, click, degraded};
 use crate::support::{Program, app};
-
-fn click(column: usize, row: usize) -> String {
-    format!("\x1b[<0;{column};{row}M\x1b[<0;{column};{row}m")
-}
 
 fn files() -> Program {
     Program::from_objects(&[degraded("wiki"), app("cart", json!({}))])

@@ -69,7 +69,7 @@ impl Write {
             (Focus::Name(_), Stage::Ready, _) => {
                 Some(Text::from("Type ") + Tone::Warning.on(self.name_to_type()?) + " to confirm:")
             }
-            (_, Stage::Ready, _) if self.has_no_plan() => Some(State::Unknown.mark("Nothing was sent.")),
+            (_, Stage::Ready, _) if self.has_no_plan() => Some(State::Unknown.mark("There is no plan to confirm.")),
             (_, Stage::Ready, _) if self.action == BLANK_UPGRADE => None,
             (_, Stage::Ready, Some(Verdict::Refused)) => Some(State::Failed.mark("Refused.")),
             (_, Stage::Ready, _) if self.overridden => {
