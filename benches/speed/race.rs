@@ -163,16 +163,19 @@ fn filter_and_write(server: &Server, terminal: &mut Terminal, index: usize) -> (
     (filter, write)
 }
 
-/// The slowest of the keys typed into the filter between the first rows and the last.
+/// The slowest of the keys typed into the filter between the first rows and the last, until the key shows.
 fn key_while_loading(program: &Program) -> f64 {
     let mut terminal = program.terminal("", 160, 45);
     terminal.wait_until("a row", |screen| APP_NAME.is_match(screen)).press("/app");
     let mut slowest = f64::NAN;
     while !measure::is_loaded(&terminal.screen()) {
-        slowest = slowest.max(measure::after_keys(&mut terminal, "-", |screen| screen.contains("/app-")));
-        sleep(Duration::from_millis(100));
-        slowest = slowest.max(measure::after_keys(&mut terminal, "\x7f", |screen| !screen.contains("/app-")));
-        sleep(Duration::from_millis(100));
+        // With a dash the filter matches every row, and with a z none.
+        for (key, typed) in [("-", "/app-"), ("\x7f", "/app"), ("z", "/appz"), ("\x7f", "/app")] {
+            let is_shown =
+                |screen: &str| screen.lines().last().and_then(|line| line.split_whitespace().next()) == Some(typed);
+            slowest = slowest.max(measure::after_keys(&mut terminal, key, is_shown));
+            sleep(Duration::from_millis(100));
+        }
     }
     slowest
 }

@@ -24,7 +24,7 @@ use crate::{
 
 /// How long a watch outlives its last reader, so that going back to a tab costs nothing.
 const LINGER: Duration = Duration::from_secs(20);
-const SWEEP: Duration = Duration::from_secs(2);
+const SWEEP: Duration = Duration::from_secs(5);
 const RETRY: Duration = Duration::from_secs(5);
 /// Forges limit the rate, and lock accounts.
 const RETRY_OUTSIDE: Duration = Duration::from_secs(30);

@@ -126,6 +126,7 @@ impl Pace {
 
     fn note(&mut self, change: Urgency) {
         match change {
+            Urgency::Answer => self.draw_within(Duration::ZERO),
             Urgency::Rows => self.draw_within(FRAME),
             Urgency::Counts => self.draw_within(COUNTS_FRAME),
             Urgency::Unseen => {}

@@ -1,6 +1,6 @@
 //! Routes keys and pastes to whatever is in front.
 
-use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseButton, MouseEventKind};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEventKind};
 
 use super::Dashboard;
 use crate::tui::{
@@ -27,6 +27,11 @@ impl Dashboard {
         });
         let count = events.len();
         for event in events {
+            let is_typing = matches!(event, Event::Key(key) if !matches!(key.code, KeyCode::Up | KeyCode::Down));
+            if !(is_typing && self.prompt.is_some()) {
+                let now = self.now();
+                self.lists.current_mut().finish_sifting(now);
+            }
             match event {
                 Event::Key(key) => self.press(key, count == 1),
                 Event::Paste(text) => self.paste(&text),

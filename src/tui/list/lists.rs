@@ -7,7 +7,7 @@ use itertools::Itertools;
 use ratatui::layout::Rect;
 
 use super::{
-    Field, List, Standing,
+    Field, List, SIFT_SLICE, Standing,
     field::{is_problem, verdict},
     tally::Tally,
 };
@@ -51,6 +51,8 @@ pub enum Urgency {
     /// Only counts have moved.
     Counts,
     Rows,
+    /// A key is waiting for it.
+    Answer,
 }
 
 impl Lists {
@@ -167,11 +169,15 @@ impl Lists {
     }
 
     pub fn is_behind(&self) -> bool {
-        self.awaited.is_some()
+        self.awaited.is_some() || self.lists.iter().any(|list| list.sifting.is_some())
     }
 
-    /// Takes in a part of the backlog. `in_front` says whether the list is on screen.
+    /// Goes on with a new filter, or else takes in a part of the backlog. `in_front` says whether the list is on screen.
     pub fn catch_up(&mut self, now: Time, in_front: bool) -> Urgency {
+        if let Some(list) = self.lists.iter_mut().find(|list| list.sifting.is_some()) {
+            list.sift_for(SIFT_SLICE, now);
+            return if list.sifting.is_some() { Urgency::Unseen } else { Urgency::Answer };
+        }
         let counts = |lists: &Self| (lists.tally(), lists.lists.iter().map(|list| list.rows.all().len()).collect_vec());
         let (counts_before, was_final) = (counts(self), self.is_final());
         let changes = self.backlog.front_mut().into_iter().flatten().take(BITE).collect_vec();
@@ -238,6 +244,7 @@ impl Lists {
     /// Judges every row at the present time.
     pub fn review(&mut self, now: Time) {
         for list in &mut self.lists {
+            list.finish_sifting(now);
             list.rows.resort(list.rows.sort(), now);
             list.follow(list.cursor);
         }

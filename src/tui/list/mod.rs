@@ -12,14 +12,19 @@ mod standing;
 mod table;
 mod tally;
 
-use std::{collections::BTreeSet, ops::Range, sync::Arc};
+use std::{
+    collections::BTreeSet,
+    ops::Range,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 pub use draw::cell_text;
 pub use field::Field;
 use filter::Filter;
 pub use lists::{Lists, Urgency};
 use outline::{Line, Outline, Spot};
-use rows::{Rows, Sieve, Sort};
+use rows::{Rows, Sieve, Sifting, Sort};
 pub use standing::Standing;
 use table::Table;
 
@@ -30,6 +35,10 @@ use crate::{
     text,
 };
 
+/// A new filter is tried on so many rows between looks at the clock, and for so long between looks at the keyboard.
+const SIFT_STEP: usize = 256;
+const SIFT_SLICE: Duration = Duration::from_millis(4);
+
 pub struct List {
     /// `None` for the problems of every kind.
     pub kind: Option<&'static Kind>,
@@ -37,6 +46,8 @@ pub struct List {
     outline: Outline,
     table: Table,
     filter_text: String,
+    /// Until it ends, the rows shown are those of the last filter.
+    sifting: Option<Sifting>,
     marks: BTreeSet<Ref>,
     /// `None` keeps the cursor at the top while the first rows arrive and sort themselves.
     anchor: Option<Spot>,
@@ -59,6 +70,7 @@ impl List {
             outline,
             table,
             filter_text,
+            sifting: None,
             marks,
             anchor: None,
             is_attended: false,
@@ -227,9 +239,25 @@ impl List {
         let filter = Filter::parse(text, self.columns())?;
         if text.trim() != self.filter_text {
             text.trim().clone_into(&mut self.filter_text);
-            self.resift(now, |sieve| sieve.filter = filter);
+            self.sifting = Some(self.rows.begin_sifting(filter));
+            self.sift_for(SIFT_SLICE, now);
         }
         Ok(())
+    }
+
+    fn sift_for(&mut self, longest: Duration, now: Time) {
+        let started = Instant::now();
+        while let Some(sifting) = self.sifting.take_if(|_| started.elapsed() < longest) {
+            self.sifting = self.rows.sift(sifting, SIFT_STEP, now);
+            if self.sifting.is_none() {
+                self.outline_anew();
+            }
+        }
+    }
+
+    /// Whatever reads or changes the rows must come after the filter that was typed before it.
+    pub fn finish_sifting(&mut self, now: Time) {
+        self.sift_for(Duration::MAX, now);
     }
 
     pub fn flip_only_problems(&mut self, now: Time) {
@@ -271,6 +299,10 @@ impl List {
 
     fn resift(&mut self, now: Time, change: impl FnOnce(&mut Sieve)) {
         self.rows.resift(now, change);
+        self.outline_anew();
+    }
+
+    fn outline_anew(&mut self) {
         self.outline = Outline::default();
         self.follow(0);
         if self.anchor.is_some() {

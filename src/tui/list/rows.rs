@@ -37,6 +37,13 @@ pub struct Group {
     pub tally: Tally,
 }
 
+/// A new filter that is being tried on the rows, a few at a time. They must not change meanwhile.
+pub struct Sifting {
+    sieve: Sieve,
+    tried: usize,
+    groups: BTreeMap<Str, Group>,
+}
+
 pub struct Rows {
     by_key: HashSet<Keyed>,
     /// All of them, so that a new filter needs no sorting.
@@ -66,6 +73,15 @@ impl Sort {
 impl Sieve {
     fn accepts(&self, row: &Row, now: Time) -> bool {
         (!self.only_problems || is_problem(row, now)) && self.filter.accepts(row, now)
+    }
+
+    /// Adds the rows that it accepts to their groups.
+    fn sift(&self, rows: &[Arc<Row>], groups: &mut BTreeMap<Str, Group>, now: Time, clock: Time) {
+        for row in rows.iter().filter(|row| self.accepts(row, now)) {
+            let group = groups.entry(self.group_of(row, clock)).or_default();
+            group.tally.add(row, clock);
+            group.rows.push(row.clone());
+        }
     }
 
     fn group_of(&self, row: &Row, now: Time) -> Str {
@@ -157,11 +173,23 @@ impl Rows {
     pub fn resift(&mut self, now: Time, change: impl FnOnce(&mut Sieve)) {
         change(&mut self.sieve);
         self.groups.clear();
-        for row in self.sorted.iter().filter(|row| self.sieve.accepts(row, now)) {
-            let group = self.groups.entry(self.sieve.group_of(row, self.clock)).or_default();
-            group.tally.add(row, self.clock);
-            group.rows.push(row.clone());
+        self.sieve.sift(&self.sorted, &mut self.groups, now, self.clock);
+    }
+
+    pub fn begin_sifting(&self, filter: Filter) -> Sifting {
+        let sieve = Sieve { filter, only_problems: self.sieve.only_problems, group_by: self.sieve.group_by };
+        Sifting { sieve, tried: 0, groups: BTreeMap::new() }
+    }
+
+    /// Tries so many more rows. After the last, the new filter is in force and nothing is returned.
+    pub fn sift(&mut self, mut sifting: Sifting, count: usize, now: Time) -> Option<Sifting> {
+        let rest = &self.sorted[sifting.tried..];
+        sifting.sieve.sift(&rest[..count.min(rest.len())], &mut sifting.groups, now, self.clock);
+        if count < rest.len() {
+            return Some(Sifting { tried: sifting.tried + count, ..sifting });
         }
+        (self.sieve, self.groups) = (sifting.sieve, sifting.groups);
+        None
     }
 }
 
@@ -253,7 +281,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(4);
         let (states, fields) = (State::iter().collect_vec(), Field::all(COLUMNS).collect_vec());
         for _ in 0..60 {
-            let filter = Filter::parse(["", "1", "project!=a"][random.usize(..3)], COLUMNS).unwrap();
+            let text = ["", "1", "project!=a"][random.usize(..3)];
+            let filter = Filter::parse(text, COLUMNS).unwrap();
             let group_by = random.choice(fields.clone()).filter(|_| random.bool());
             let mut rows = Rows::new(Sieve { filter, only_problems: random.bool(), group_by }, NOW);
             let sort = Sort { by: random.choice(fields.clone()).unwrap(), reversed: random.bool() };
@@ -274,6 +303,13 @@ mod tests {
                 assert!(rows.shown().all(|row| rows.locate(&row.key).is_some()));
                 let kept = outline(&rows);
                 rows.resort(sort, NOW);
+                assert_eq!(kept, outline(&rows));
+                rows.resift(NOW, |sieve| sieve.filter = Filter::parse("none", COLUMNS).unwrap());
+                let mut sifting = Some(rows.begin_sifting(Filter::parse(text, COLUMNS).unwrap()));
+                while let Some(rest) = sifting {
+                    assert_eq!(rows.shown().count(), 0);
+                    sifting = rows.sift(rest, random.usize(1..20), NOW);
+                }
                 assert_eq!(kept, outline(&rows));
             }
         }
