@@ -37,7 +37,7 @@ use crate::{
 
 /// A new filter is tried on so many rows between looks at the clock, and for so long between looks at the keyboard.
 const SIFT_STEP: usize = 256;
-const SIFT_SLICE: Duration = Duration::from_millis(4);
+const SIFT_SLICE: Duration = Duration::from_millis(3);
 
 pub struct List {
     /// `None` for the problems of every kind.

@@ -8,18 +8,19 @@ use crate::text;
 
 /// What the layers between the cause and the status add to it.
 static WRAPPING: LazyLock<Regex> = LazyLock::new(|| {
+    // Unicode's classes would take most of a megabyte.
     let patterns = [
-        r"(?s)^.*(?:failed exit status \d+|exit status \d+): (?:Error: )?",
+        r"(?s)^.*(?:failed exit status [0-9]+|exit status [0-9]+): (?:Error: )?",
         r"(?s)\s*Use --debug flag.*$",
         r"(?:ComparisonError: )?Failed to load target state: ",
-        r"failed to generate manifests? for source \d+ of \d+: ",
-        r"rpc error: code = \w+ desc = ",
+        r"failed to generate manifests? for source [0-9]+ of [0-9]+: ",
+        r"rpc error: code = [[:word:]]+ desc = ",
         r"Manifest generation error \(cached\): ",
-        r#"error (?:when \w+|validating) "[^"]*": "#,
-        r"^error executing \w+-delete hooks: ",
+        r#"error (?:when [[:word:]]+|validating) "[^"]*": "#,
+        r"^error executing [[:word:]]+-delete hooks: ",
         r"<path to cached source>/",
         r"^one or more [a-z ]+(?: \(dry run\))?(?:, reason)?: ",
-        r"\.? Retrying attempt #\d+ at \w+:\w+\.$",
+        r"\.? Retrying attempt #[0-9]+ at [[:word:]]+:[[:word:]]+\.$",
     ];
     Regex::new(&patterns.join("|")).expect("the patterns are valid")
 });
