@@ -19,6 +19,7 @@ use crate::{
 
 const WINDOW: Duration = Duration::from_secs(10);
 pub const CHANGES_A_SECOND: u32 = 50;
+const FRAME: f64 = 1.0 / 60.0;
 const WRITES: usize = 9;
 /// Which app is filtered for and written to.
 const PROBED_FROM_THE_END: usize = 7;
@@ -32,7 +33,8 @@ struct Figures {
     first_rows: f64,
     all_rows: f64,
     filled: f64,
-    key_while_loading: f64,
+    /// Quickest first.
+    keys_while_loading: Vec<f64>,
     idle_cpu: f64,
     churn_cpu: f64,
     churn_rate: f64,
@@ -136,8 +138,8 @@ fn race(server: &Server, program: &Program, line: &str, count: usize, is_own: bo
     let (filter, write) = filter_and_write(server, &mut terminal, count - PROBED_FROM_THE_END);
     let peak = measure::mebibytes(&terminal, "VmHWM");
     drop(terminal);
-    let key_while_loading = if is_own { key_while_loading(program) } else { f64::NAN };
-    Figures { first_rows, all_rows, filled, key_while_loading, idle_cpu, churn_cpu, churn_rate, filter, write, peak }
+    let keys_while_loading = if is_own { keys_while_loading(program) } else { vec![f64::NAN] };
+    Figures { first_rows, all_rows, filled, keys_while_loading, idle_cpu, churn_cpu, churn_rate, filter, write, peak }
 }
 
 fn filter_and_write(server: &Server, terminal: &mut Terminal, index: usize) -> (f64, f64) {
@@ -163,21 +165,22 @@ fn filter_and_write(server: &Server, terminal: &mut Terminal, index: usize) -> (
     (filter, write)
 }
 
-/// The slowest of the keys typed into the filter between the first rows and the last, until the key shows.
-fn key_while_loading(program: &Program) -> f64 {
+/// How long each key takes to show, typed into the filter between the first rows and the last.
+fn keys_while_loading(program: &Program) -> Vec<f64> {
     let mut terminal = program.terminal("", 160, 45);
     terminal.wait_until("a row", |screen| APP_NAME.is_match(screen)).press("/app");
-    let mut slowest = f64::NAN;
-    while !measure::is_loaded(&terminal.screen()) {
+    let mut times = Vec::new();
+    while times.is_empty() || !measure::is_loaded(&terminal.screen()) {
         // With a dash the filter matches every row, and with a z none.
         for (key, typed) in [("-", "/app-"), ("\x7f", "/app"), ("z", "/appz"), ("\x7f", "/app")] {
             let is_shown =
                 |screen: &str| screen.lines().last().and_then(|line| line.split_whitespace().next()) == Some(typed);
-            slowest = slowest.max(measure::after_keys(&mut terminal, key, is_shown));
+            times.push(measure::after_keys(&mut terminal, key, is_shown));
             sleep(Duration::from_millis(100));
         }
     }
-    slowest
+    times.sort_by(f64::total_cmp);
+    times
 }
 
 fn print_figures(all: &[(&str, Figures)]) {
@@ -193,5 +196,9 @@ fn print_figures(all: &[(&str, Figures)]) {
     line("CPU when idle", &|each| format!("{:.1}%", each.idle_cpu));
     line("Filter to screen", &|each| show_time(each.filter));
     line("Write to screen", &|each| show_time(each.write));
-    line("Slowest key while loading", &|each| show_time(each.key_while_loading));
+    line("Keys while loading: median, slowest", &|Figures { keys_while_loading: times, .. }| {
+        let late = times.iter().filter(|&&time| time > FRAME).count();
+        let [median, slowest] = [times.len() / 2, times.len() - 1].map(|place| show_time(times[place]));
+        format!("{median}, {slowest}; {late} of {} after a frame", times.len())
+    });
 }

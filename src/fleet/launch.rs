@@ -82,6 +82,7 @@ impl Fleet {
             mirrors: Default::default(),
             related: Related::live(),
             feeds: Default::default(),
+            in_sight: Mutex::default(),
             taps: RwLock::default(),
             kept: Mutex::new(
                 kept.into_iter()

@@ -62,6 +62,8 @@ struct Inner {
     mirrors: Mirrors,
     related: Arc<Related>,
     feeds: feed::Feeds,
+    /// `None` if any row may be in sight.
+    in_sight: Mutex<Option<Vec<Str>>>,
     taps: RwLock<Vec<Tap>>,
     kept: Mutex<HashMap<Ref, Shared>>,
     kept_changed: signal::Signals<Ref>,
@@ -138,6 +140,11 @@ impl Fleet {
         lists.flat_map(|list| list.namespaces()).filter(|namespace| !namespace.is_empty()).sorted().dedup().collect()
     }
 
+    /// Names the only rows on screen, whose changes are never kept waiting. `None` puts them all in sight.
+    pub fn look_at(&self, names: Option<Vec<Str>>) {
+        *self.0.in_sight.lock() = names;
+    }
+
     /// Shows `tap` every version of every listed object, on the task that reads them: it must be quick.
     pub fn tap(&self, tap: impl Fn(&Change) + Send + Sync + 'static) {
         self.0.taps.write().push(Box::new(tap));
@@ -183,6 +190,10 @@ impl Fleet {
 
     fn show_taps(&self, change: &Change) {
         self.0.taps.read().iter().for_each(|tap| tap(change));
+    }
+
+    fn is_out_of_sight(&self, name: &Str) -> bool {
+        self.0.in_sight.lock().as_ref().is_some_and(|names| !names.contains(name))
     }
 
     fn is_watched(&self, context: &str) -> bool {

@@ -80,6 +80,10 @@ impl Table {
         }
     }
 
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
     pub fn get(&self, name: &Name) -> Option<&Arc<Row>> {
         self.rows.get(name).map(|placed| &placed.row)
     }

@@ -1,5 +1,6 @@
 //! One kind in one context, followed and turned into rows.
 
+mod backlog;
 mod held;
 mod refine;
 mod rows;
@@ -35,6 +36,7 @@ pub(super) struct List {
     /// The objects whose rows depend on something else. All others are dropped once they are rows.
     tracked: Mutex<HashMap<Name, refine::Tracked>>,
     due: Arc<refine::Due>,
+    backlog: backlog::Backlog,
     any_changed: Signal,
     status_changed: Signal,
     family_changed: Signals<Name>,
@@ -64,13 +66,18 @@ impl List {
             table: Mutex::new(Table::new(namespaces)),
             tracked: Mutex::default(),
             due: Arc::default(),
+            backlog: Default::default(),
             any_changed: Signal::default(),
             status_changed: Signal::default(),
             family_changed: Signals::default(),
             tasks: Mutex::default(),
         });
         let follow = |scope| Task::spawn(list.clone().follow(fleet.clone(), scope, following));
-        *list.tasks.lock() = scopes.map(follow).chain([Task::spawn(list.clone().refine(fleet.clone()))]).collect();
+        let upkeep = [
+            Task::spawn(list.clone().refine(fleet.clone())),
+            Task::spawn(list.clone().keep_backlog_short(fleet.clone())),
+        ];
+        *list.tasks.lock() = scopes.map(follow).chain(upkeep).collect();
         list
     }
 

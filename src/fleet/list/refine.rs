@@ -111,9 +111,9 @@ impl List {
         }
     }
 
-    /// The latest version, if its row depends on something else.
+    /// The latest version, if the list still has it.
     pub fn kept_object(&self, name: &Name) -> Option<Arc<Object>> {
-        self.tracked.lock().get(name).map(|tracked| tracked.held.object())
+        self.backlog.object(name).or_else(|| self.tracked.lock().get(name).map(|tracked| tracked.held.object()))
     }
 
     pub(super) fn forget(&self, fleet: &Fleet, key: &Ref) {

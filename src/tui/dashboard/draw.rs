@@ -65,6 +65,7 @@ impl Dashboard {
         }
         theme.finish(canvas.buffer);
         self.drawn = std::mem::take(&mut canvas.drawn);
+        self.services.fleet.look_at(self.stack.is_empty().then(|| self.lists.current().names_on_screen()));
     }
 
     /// Which contexts, how fresh, and how much trouble. It is on every screen.

@@ -30,7 +30,7 @@ use table::Table;
 
 use super::motion::Motion;
 use crate::{
-    model::{Column, Ref, Row, Time},
+    model::{Column, Ref, Row, Str, Time},
     systems::Kind,
     text,
 };
@@ -163,6 +163,11 @@ impl List {
 
     fn visible(&self) -> impl Iterator<Item = Line> {
         self.window().filter_map(|index| self.outline.line(index, &self.rows))
+    }
+
+    pub fn names_on_screen(&self) -> Vec<Str> {
+        let name = |line: &Line| if let Line::Row(row) = line { Some(row.key.name.clone()) } else { None };
+        self.drawn.iter().filter_map(name).collect()
     }
 
     fn looks_different(&self) -> bool {

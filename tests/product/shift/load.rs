@@ -1,8 +1,13 @@
 //! What a large fleet asks of its server: no request and no connection for each row.
 
+use std::{
+    collections::HashSet,
+    sync::atomic::{AtomicBool, Ordering},
+};
+
 use serde_json::{Value, json};
 
-use crate::support::{Asked, Program, Proxy, Scene, Server, app, eventually};
+use crate::support::{Asked, Program, Proxy, Scene, Server, Treat, app, eventually};
 
 /// Creates a set of one step in which these apps wait, and returns the reference that they must carry.
 fn rolling_set(scene: &Scene, name: &str, apps: &[&str]) -> Value {
@@ -32,6 +37,41 @@ fn a_large_list_is_read_once_and_nothing_is_asked_per_row() {
     let asked = proxy.asked();
     // A first page, the table, and the objects.
     assert_eq!(asked.iter().filter(of_apps).count(), 3, "{asked:#?}");
+}
+
+#[test]
+fn changes_that_wait_off_screen_end_as_the_server_has_them() {
+    let scene = Server::shared().scene();
+    let mut apps: Vec<_> = (0..260).map(|number| scene.create(&app(&format!("app-{number:03}"), json!({})))).collect();
+    let proxy = Proxy::start(&scene);
+    let mut terminal = scene.syncdeck().with_kubeconfig(&proxy.kubeconfig(&scene)).terminal("", 160, 12);
+    terminal.wait_for("Apps 260").wait_for("Problems 0");
+    let (mut random, mut drifted) = (fastrand::Rng::with_seed(8), HashSet::new());
+    for step in 0..300 {
+        let place = apps.len() - 1 - random.usize(..12);
+        let (name, is_drifted) = (apps[place]["metadata"]["name"].clone(), random.bool());
+        scene.patch_status(&apps[place], json!({"sync": {"status": if is_drifted { "OutOfSync" } else { "Synced" }}}));
+        drifted.remove(&name);
+        if step % 20 == 0 {
+            scene.delete(&apps.remove(place));
+        } else if is_drifted {
+            drifted.insert(name);
+        }
+        // Half way, a watch that is too old forces a new list.
+        if step == 150 {
+            let is_refused = AtomicBool::new(false);
+            proxy.treat(move |asked| {
+                match asked.is_watch() && asked.path.contains("argoproj.io") && asked.path.contains("/applications?") {
+                    true if !is_refused.swap(true, Ordering::Relaxed) => Treat::Answer(410, "{}".to_owned()),
+                    _ => Treat::Pass,
+                }
+            });
+            proxy.close_connections();
+        }
+    }
+    scene.patch_status(&apps[100], json!({"health": {"status": "Degraded"}}));
+    let counts = [format!("Apps {} ", apps.len()), format!("Problems {}\n", drifted.len() + 1), "✗ 1".to_owned()];
+    terminal.wait_until(&format!("{counts:?}"), |screen| counts.iter().all(|count| screen.contains(count)));
 }
 
 #[test]
