@@ -138,7 +138,7 @@ fn race(server: &Server, program: &Program, line: &str, count: usize, is_own: bo
     let (filter, write) = filter_and_write(server, &mut terminal, count - PROBED_FROM_THE_END);
     let peak = measure::mebibytes(&terminal, "VmHWM");
     drop(terminal);
-    let keys_while_loading = if is_own { keys_while_loading(program) } else { vec![f64::NAN] };
+    let keys_while_loading = if is_own { keys_while_loading(program) } else { Vec::new() };
     Figures { first_rows, all_rows, filled, keys_while_loading, idle_cpu, churn_cpu, churn_rate, filter, write, peak }
 }
 
@@ -197,6 +197,9 @@ fn print_figures(all: &[(&str, Figures)]) {
     line("Filter to screen", &|each| show_time(each.filter));
     line("Write to screen", &|each| show_time(each.write));
     line("Keys while loading: median, slowest", &|Figures { keys_while_loading: times, .. }| {
+        if times.is_empty() {
+            return show_time(f64::NAN);
+        }
         let late = times.iter().filter(|&&time| time > FRAME).count();
         let [median, slowest] = [times.len() / 2, times.len() - 1].map(|place| show_time(times[place]));
         format!("{median}, {slowest}; {late} of {} after a frame", times.len())
