@@ -41,7 +41,9 @@ fn a_large_list_is_read_once_and_nothing_is_asked_per_row() {
 
 #[test]
 fn changes_that_wait_off_screen_end_as_the_server_has_them() {
-    let scene = Server::shared().scene();
+    // On the shared server, other tests' cluster-scoped objects would count as problems.
+    let server = Server::start();
+    let scene = server.scene();
     let mut apps: Vec<_> = (0..260).map(|number| scene.create(&app(&format!("app-{number:03}"), json!({})))).collect();
     let proxy = Proxy::start(&scene);
     let mut terminal = scene.syncdeck().with_kubeconfig(&proxy.kubeconfig(&scene)).terminal("", 160, 12);
