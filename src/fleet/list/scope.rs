@@ -65,17 +65,17 @@ impl List {
     }
 
     fn take(&self, fleet: &Fleet, scope: usize, progress: Progress) {
+        // Which rows a list brought is counted from these, so no change may wait across one.
+        if matches!(progress, Progress::Listing | Progress::Listed | Progress::Broken(Fault::NotInstalled(_))) {
+            self.take_backlog(fleet);
+        }
         let reach = |stage: Stage| move |scope: &mut Scope| scope.stage = scope.stage.max(stage);
         match progress {
-            Progress::Listing => {
-                // What waits must not count as seen by the new list.
-                self.take_backlog(fleet);
-                self.edit(fleet, scope, |scope| {
-                    scope.listing += 1;
-                    scope.fault.take_if(|fault| matches!(fault, Fault::NotInstalled(_)));
-                    reach(Stage::Listing)(scope);
-                });
-            }
+            Progress::Listing => self.edit(fleet, scope, |scope| {
+                scope.listing += 1;
+                scope.fault.take_if(|fault| matches!(fault, Fault::NotInstalled(_)));
+                reach(Stage::Listing)(scope);
+            }),
             Progress::Brief(line) => {
                 if self.table.lock().get(&name_of(&line.key)).is_none() {
                     self.set(fleet, brief_row(self.kind, line), Some(scope));
@@ -91,7 +91,6 @@ impl List {
             }
             Progress::Current => self.edit(fleet, scope, |scope| (scope.fault, scope.last_heard) = (None, Utc::now())),
             Progress::Broken(fault @ Fault::NotInstalled(_)) => {
-                self.take_backlog(fleet);
                 self.edit(fleet, scope, |scope| {
                     (scope.stage, scope.fault, scope.listing) = (Stage::Discovering, Some(fault), scope.listing + 1)
                 });
@@ -118,7 +117,6 @@ impl List {
 
     /// What was deleted while nobody watched is known only by its name.
     fn drop_unseen(&self, fleet: &Fleet, scope: usize) {
-        self.take_backlog(fleet);
         let unseen = self.table.lock().unseen(scope);
         for key in unseen.iter().map(|row| &row.key) {
             let json = serde_json::json!({"metadata": {"namespace": key.namespace, "name": key.name}});
