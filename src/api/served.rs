@@ -41,7 +41,7 @@ impl Served {
     }
 
     pub fn api_version(&self) -> String {
-        format!("{}/{}", self.ty.group, self.version).trim_start_matches('/').to_owned()
+        self.ty.api_version(&self.version)
     }
 
     pub fn locate(&self, context: &str, namespace: &str, name: &str) -> Location {

@@ -25,6 +25,11 @@ impl Type {
     pub fn from_api_version(api_version: &str, kind: &str) -> Self {
         Self::new(api_version.rsplit_once('/').map_or("", |(group, _)| group), kind)
     }
+
+    /// `apps/v1`, or in the core group `v1`.
+    pub fn api_version(&self, version: &str) -> String {
+        if self.group.is_empty() { version.to_owned() } else { format!("{}/{version}", self.group) }
+    }
 }
 
 impl fmt::Display for Type {

@@ -22,7 +22,7 @@ pub fn redacted(object: &Object) -> Option<Value> {
     let (fields, ty) = (value.as_object_mut()?, &object.key.ty);
     // The items of a built-in list state neither.
     fields.insert("kind".to_owned(), ty.kind.as_str().into());
-    fields.entry("apiVersion").or_insert_with(|| format!("{}/v1", ty.group).trim_start_matches('/').into());
+    fields.entry("apiVersion").or_insert_with(|| ty.api_version("v1").into());
     let mut remove =
         |from: &str, key: &str| value.pointer_mut(from).and_then(Value::as_object_mut).map(|fields| fields.remove(key));
     remove("/metadata", "managedFields");

@@ -1,6 +1,5 @@
 //! The Event that records who did what. No controller posts one for a write that it did not make.
 
-use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 use crate::{
@@ -39,7 +38,7 @@ fn event(target: &Ref, uid: &Str, audit: &Audit, world: &World) -> Read<Request>
         "kind": "Event",
         "metadata": {"name": name, "namespace": namespace, "annotations": annotations},
         "involvedObject": {
-            "apiVersion": ([about.group, about.version].iter().filter(|part| !part.is_empty()).join("/")),
+            "apiVersion": target.ty.api_version(&about.version),
             "kind": target.ty.kind,
             "namespace": target.namespace,
             "name": target.name,
